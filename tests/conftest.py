@@ -1,0 +1,34 @@
+import os
+import sys
+
+import pytest
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+
+
+def pytest_sessionstart(session):
+    # A tox environment must not go green on the wrong TensorFlow.
+    expected = os.environ.get("EXPECTED_TENSORFLOW")
+    if expected:
+        import tensorflow
+
+        if not (tensorflow.__version__ + ".").startswith(expected + "."):
+            raise pytest.UsageError(f"expected TensorFlow {expected}, found {tensorflow.__version__}")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    # The view switches eager mode off for the whole process, so its tests go last.
+    if "tf1compat.v1" in sys.modules:
+        raise pytest.UsageError("a test module imports tf1compat.v1: use the `tf1` fixture instead")
+    items.sort(key=lambda item: "tf1" in item.fixturenames)
+
+
+@pytest.fixture
+def tf1():
+    """The view, with a fresh default graph."""
+    import tf1compat.v1 as tf
+
+    tf.reset_default_graph()
+    yield tf
+    tf.reset_default_graph()

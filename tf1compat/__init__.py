@@ -1,0 +1,30 @@
+"""Run TensorFlow 1 training code on every TensorFlow from 1.15 to the newest."""
+
+import importlib
+from typing import Any, List
+
+from tf1compat import errors
+
+__version__ = "0.1.0"
+
+# Resolved on first use, so that importing this package does not import TensorFlow.
+_HOMES = {
+    "install": "_redirect",
+}
+
+__all__ = ["errors", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tf1compat' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"tf1compat.{_HOMES[name]}"), name)
+
+
+def __dir__() -> List[str]:
+    return sorted(__all__)
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """Called by `%load_ext tf1compat`."""
+    importlib.import_module("tf1compat._redirect.ipython").load(shell)

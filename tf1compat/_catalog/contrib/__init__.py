@@ -1,0 +1,1 @@
+"""The rows of `tf.contrib`, a file per namespace."""

@@ -1,0 +1,1 @@
+"""`tf.contrib`, a file or folder per namespace."""
