@@ -1,0 +1,28 @@
+"""What tests of different folders share."""
+
+import importlib.util
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import tensorflow
+
+ROOT = Path(__file__).resolve().parent.parent
+RELEASE = tuple(int(part) for part in tensorflow.__version__.split(".")[:2])
+HAS_KERAS2 = RELEASE < (2, 16) or importlib.util.find_spec("tf_keras") is not None
+
+needs_keras2 = pytest.mark.skipif(not HAS_KERAS2, reason="needs Keras 2")
+after_original = pytest.mark.skipif(RELEASE < (2, 0), reason="on 1.15 the view gives the real thing")
+
+
+def python(*arguments, env=None, timeout=180, **options):
+    """Runs this interpreter in another process, and returns the finished process with its output as text."""
+    command = [sys.executable, *map(str, arguments)]
+    environment = {**os.environ, **(env or {})}
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=timeout, **options)
+
+
+def cli(*arguments, **options):
+    return python("-m", "tf1compat", *arguments, **options)

@@ -1,0 +1,1 @@
+"""The rows of `tensorflow.python`, `tensorflow.core` and kin, a file per concern."""

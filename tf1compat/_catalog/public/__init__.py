@@ -1,0 +1,1 @@
+"""Rows that override or add to the public names, a file per concern."""

@@ -1,0 +1,5 @@
+"""TensorFlow 1.15's namespace on the installed release: `import tf1compat.v1 as tf`. Switches graph mode on."""
+
+from tf1compat.v1._startup import start as _start
+
+_start(__name__)

@@ -1,0 +1,59 @@
+"""Makes the modules of the view importable."""
+
+import sys
+import types
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from typing import Any, Optional
+
+from tf1compat import _backend, _catalog, errors
+from tf1compat.v1 import _resolve
+from tf1compat.v1._module import ViewModule
+
+
+class _ViewLoader(Loader):
+    def create_module(self, spec: ModuleSpec) -> types.ModuleType:
+        return ViewModule(spec.name, f"TensorFlow 1.15's tf{spec.name[len(_resolve.ROOT) :]}.")
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        pass
+
+
+class _AliasLoader(Loader):
+    """Puts an existing module under a second name, without touching its attributes."""
+
+    def __init__(self, module: types.ModuleType) -> None:
+        self.module = module
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        sys.modules[module.__name__] = self.module
+
+
+class ViewFinder(MetaPathFinder):
+    def find_spec(self, fullname: str, path: Any = None, target: Any = None) -> Optional[ModuleSpec]:
+        if not fullname.startswith(_resolve.ROOT + "."):
+            return None
+        view_path = fullname[len(_resolve.ROOT) + 1 :]
+        parent_path, _, name = view_path.rpartition(".")
+        entry = _catalog.members(parent_path).get(name)
+        if entry and entry.is_module:
+            return ModuleSpec(fullname, _ViewLoader(), is_package=True)
+        try:
+            found = self._member(fullname)
+        except errors.UnsupportedNameError as error:
+            # `from m import x` would drop the message of an AttributeError.
+            raise errors.UnsupportedImportError(str(error)) from None
+        except AttributeError:
+            found = None
+        if not isinstance(found, types.ModuleType):
+            # Not None: the next finder would load a real parent's file a second time, under the view's name.
+            raise ModuleNotFoundError(f"No module named 'tensorflow.{view_path}'", name=fullname)
+        return ModuleSpec(fullname, _AliasLoader(found), is_package=True)
+
+    @staticmethod
+    def _member(fullname: str) -> Any:
+        parent_name, _, name = fullname.rpartition(".")
+        parent = sys.modules[parent_name]
+        if _backend.IS_ORIGINAL and ".compat.v1." not in fullname:
+            return _resolve.original_module(fullname[len(_resolve.ROOT) + 1 :])
+        return getattr(parent, name) if isinstance(parent, ViewModule) else _resolve.member(parent, name)
