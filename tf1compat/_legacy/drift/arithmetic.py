@@ -1,0 +1,30 @@
+"""Addition and clipping."""
+
+from typing import Any, Optional
+
+from tf1compat._backend import tf
+from tf1compat._legacy.drift._common import in_force
+
+
+def add(x: Any, y: Any, name: Optional[str] = None) -> Any:
+    """`x + y` as an op of type Add, the key that old code gives to `gradient_override_map`."""
+    if tf.executing_eagerly() or not in_force("add", "emits Add, not AddV2"):
+        return tf.add(x, y, name)
+    if isinstance(x, (tf.RaggedTensor, tf.ragged.RaggedTensorValue)) or isinstance(y, tf.RaggedTensor):
+        return tf.add(x, y, name)
+    return tf.raw_ops.Add(x=x, y=y, name=name)
+
+
+def clip_by_norm(t: Any, clip_norm: Any, axes: Any = None, name: Optional[str] = None) -> Any:
+    """Scales `t` down to an L2 norm of at most `clip_norm`, which may be anything that broadcasts to it."""
+    with tf.name_scope(name, "clip_by_norm", [t, clip_norm]) as scope:
+        is_sparse = isinstance(t, tf.IndexedSlices)
+        dense = tf.convert_to_tensor(t.values if is_sparse else t, name="t")
+        squares = tf.reduce_sum(dense * dense, axes, True)
+        # The square root has no gradient at 0, so it never sees one.
+        nonzero = squares > 0
+        norm = tf.where(nonzero, tf.sqrt(tf.where(nonzero, squares, tf.ones_like(squares))), squares)
+        stretched = dense * clip_norm
+        dense.shape.assert_is_compatible_with(stretched.shape)
+        clipped = tf.identity(stretched / tf.maximum(norm, clip_norm), scope)
+    return tf.IndexedSlices(clipped, t.indices, t.dense_shape) if is_sparse else clipped
