@@ -1,0 +1,43 @@
+"""The scope-aware layers and cells that TensorFlow still ships privately, whichever Keras is installed."""
+
+import sys
+from typing import Any, Callable, TypeVar
+
+from tensorflow.python.keras import backend as _private_backend
+from tensorflow.python.keras import constraints, initializers, regularizers
+from tensorflow.python.layers import base, convolutional, core, pooling, utils
+from tensorflow.python.ops import rnn_cell_impl
+
+__all__ = ["base", "constraints", "convolutional", "core", "initializers", "pooling", "regularizers", "utils"]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+#: The module that defines the cells. Later releases re-export only some of its names from `rnn_cell_impl`.
+cells: Any = sys.modules[rnn_cell_impl.RNNCell.__module__]
+zero_state_tensors = rnn_cell_impl._zero_state_tensors
+concat_shapes = rnn_cell_impl._concat
+assert_like_rnncell = rnn_cell_impl.assert_like_rnncell
+
+_style = sys.modules[base.Layer.__module__]
+keras_style_scope = _style.keras_style_scope
+set_keras_style = _style.set_keras_style
+add_to_collections = _style._add_elements_to_collection
+
+
+def without_autograph(call: Function) -> Function:
+    """Spares a layer's `call` AutoGraph's slow rewriting. Unlike `do_not_convert`, it keeps the signature."""
+    vars(call)["autograph_info__"] = None
+    return call
+
+
+def scope_of(layer: Any) -> Any:
+    """The variable scope of a layer, or None before its first call and in Keras style."""
+    return layer._scope
+
+
+def learning_phase() -> Any:
+    """What `training=None` stands for: the phase of Keras 2 where that is in use."""
+    for name in ("tf_keras.src.backend", "keras.src.backend", "keras.backend"):
+        if hasattr(sys.modules.get(name), "learning_phase"):
+            return sys.modules[name].learning_phase()
+    return _private_backend.learning_phase()
