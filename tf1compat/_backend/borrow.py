@@ -1,0 +1,127 @@
+"""Serves a borrowed library the TensorFlow that it was written for, while everyone else keeps the real one.
+
+    borrow("tf_slim", {"tensorflow.python.framework.ops": {"Tensor": tf.Tensor}})
+
+Each module of the library gets an `__import__` of its own, so imports inside its functions are served too. An overlay
+shows the given names first and the real module's behind them; a module that is gone consists of the given names alone.
+"""
+
+import builtins
+import importlib
+import sys
+import types
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from typing import Any, Callable, Dict, List, Mapping, Optional
+
+#: The names to lay over each module, by the module's full name.
+Overlays = Mapping[str, Mapping[str, Any]]
+
+
+def _import_if_present(name: str) -> Optional[types.ModuleType]:
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        if not f"{name}.".startswith(f"{error.name}."):
+            raise
+        return None
+
+
+class _Lender(MetaPathFinder):
+    """Finds the modules of one library, and answers their imports."""
+
+    def __init__(self, package: str, overlays: Overlays, amend: Callable[[types.ModuleType], None]) -> None:
+        self.package = package
+        self.overlays = overlays
+        self.amend = amend
+        self.builtins = {**vars(builtins), "__import__": self._import}
+        self._modules: Dict[str, types.ModuleType] = {}
+        paths = [name.split(".") for name in overlays]
+        self._covered = {".".join(path[: end + 1]) for path in paths for end in range(len(path))}
+
+    def owns(self, name: str) -> bool:
+        return name.partition(".")[0] == self.package
+
+    def find_spec(self, fullname: str, path: Any = None, target: Any = None) -> Optional[ModuleSpec]:
+        if not self.owns(fullname):
+            return None
+        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+            spec = finder.find_spec(fullname, path, target) if hasattr(finder, "find_spec") else None
+            if spec is not None:
+                spec.loader = spec.loader and _LendingLoader(spec.loader, self)
+                return spec
+        return None
+
+    def adopt(self, module: types.ModuleType) -> None:
+        """Serves a module that was imported before the library was borrowed."""
+        for name, value in list(vars(module).items()):
+            if type(value) is types.ModuleType and value.__name__ in self._covered:
+                setattr(module, name, self._overlay(value.__name__))
+        self.amend(module)
+
+    def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+        root = name.partition(".")[0]
+        if level or root not in self._covered:
+            return importlib.__import__(name, globals, locals, fromlist or (), level)
+        if name in self._covered:
+            return self._overlay(name if fromlist else root)
+        found = importlib.__import__(name, globals, locals, fromlist or (), level)
+        return found if fromlist else self._overlay(root)
+
+    def _overlay(self, name: str) -> types.ModuleType:
+        if name in self._modules:
+            return self._modules[name]
+        real = _import_if_present(name)
+        given = self.overlays.get(name, {})
+
+        def find(attribute: str) -> Any:
+            child = f"{name}.{attribute}"
+            if child in self._covered:
+                return self._overlay(child)
+            if attribute == "__all__":
+                return [*getattr(real, "__all__", [each for each in listing() if not each.startswith("_")]), *given]
+            try:
+                return getattr(real, attribute)
+            except AttributeError:
+                submodule = None if attribute.startswith("__") else _import_if_present(child)
+                if submodule is None:
+                    raise AttributeError(f"module {name!r} has no attribute {attribute!r}") from None
+                return submodule
+
+        def listing() -> List[str]:
+            return sorted({*(dir(real) if real else ()), *given})
+
+        overlay = self._modules[name] = types.ModuleType(name)
+        vars(overlay).update(given, __getattr__=find, __dir__=listing)
+        return overlay
+
+
+class _LendingLoader(Loader):
+    def __init__(self, loader: Any, lender: _Lender) -> None:
+        self._loader = loader
+        self._lender = lender
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._loader, name)
+
+    def create_module(self, spec: ModuleSpec) -> Optional[types.ModuleType]:
+        return self._loader.create_module(spec)
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        vars(module)["__builtins__"] = self._lender.builtins
+        self._loader.exec_module(module)
+        self._lender.amend(module)
+
+
+def borrow(package: str, overlays: Overlays, amend: Callable[[types.ModuleType], None] = lambda module: None) -> None:
+    """From now on the top-level `package` sees `overlays`. Imports nothing; a second call for it does nothing.
+
+    `amend` is given each of the library's modules as soon as that has run, before another can import names from it.
+    """
+    if any(isinstance(finder, _Lender) and finder.package == package for finder in sys.meta_path):
+        return
+    lender = _Lender(package, overlays, amend)
+    sys.meta_path.insert(0, lender)
+    for name, module in list(sys.modules.items()):
+        if lender.owns(name) and module is not None:
+            lender.adopt(module)
