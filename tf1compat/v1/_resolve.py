@@ -34,6 +34,9 @@ def follow(start: Any, path: str) -> Any:
 
 def original_module(path: str) -> types.ModuleType:
     """The module at `path` in TensorFlow 1.15 itself."""
+    if path.partition(".")[0] == "_keras":
+        # Stand-alone Keras is a package of its own there.
+        return importlib.import_module(path[1:])
     # Import first: attributes lead astray there (`tensorflow.python.ops` is framework.ops), or are sealed off.
     if path.partition(".")[0] in ("contrib", "core", "examples", "python", "tools"):
         try:

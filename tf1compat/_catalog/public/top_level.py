@@ -3,6 +3,8 @@
 from tf1compat._catalog.rows import Modules, same_as, supplied
 
 _VERSION = "tf1compat._legacy.version"
+# So that `run --seed` holds for ops that derive their own seeds.
+_GET_SEED = supplied("tf1compat._backend.patches", "get_seed", on_original=True)
 
 MODULES: Modules = {
     "": [
@@ -10,7 +12,9 @@ MODULES: Modules = {
         same_as("", "__compiler_version__=COMPILER_VERSION __cxx11_abi_flag__=CXX11_ABI_FLAG"),
         same_as("", "__monolithic_build__=MONOLITHIC_BUILD"),
         same_as("python", "pywrap_tensorflow"),
+        _GET_SEED,
     ],
+    "random": [_GET_SEED],
     "version": [supplied(_VERSION, "VERSION GIT_VERSION")],
     "compat": [supplied("tf1compat", "v1", on_original=True), supplied("tensorflow", "v2=compat.v2")],
 }

@@ -1,0 +1,76 @@
+"""Decides who gets the view: the user's code does, installed libraries do not."""
+
+import os
+import sys
+from typing import Iterable, Optional, Tuple, Union
+
+from tf1compat import _repairs
+from tf1compat._redirect import settings
+
+
+def _activate(wanted: settings.Settings) -> None:
+    from tf1compat._redirect import importlib_bootstrap, owners, reporting, sources
+
+    settings.validate(wanted)
+    is_first = settings.active is None
+    settings.active = wanted
+    owners.is_users_file.cache_clear()
+    if is_first:
+        sources.install()
+        reporting.install()
+        importlib_bootstrap.install()
+    reporting.silence_deprecations()
+    sources.prepare(vars(sys.modules["__main__"]))
+    if wanted.verbose:
+        _repairs.announce()
+
+
+def resume() -> None:
+    """Takes up, as a process starts, the settings that its parent left in the environment."""
+    wanted = settings.inherited()
+    assert wanted is not None
+    _activate(wanted)
+    _seed(wanted.seed)
+
+
+def _seed(seed: Optional[int]) -> None:
+    from tf1compat._redirect import randomness
+
+    if seed is not None:
+        randomness.seed(seed)
+
+
+def _names(packages: Union[str, Iterable[str]]) -> Tuple[str, ...]:
+    return (packages,) if isinstance(packages, str) else tuple(packages)
+
+
+def install(
+    *,
+    include: Union[str, Iterable[str]] = (),
+    exclude: Union[str, Iterable[str]] = (),
+    seed: Optional[int] = None,
+    max_steps: Optional[int] = None,
+    python2: bool = False,
+    verbose: bool = False,
+    show_deprecations: bool = False,
+) -> None:
+    """From now on, the user's `import tensorflow` gives TensorFlow 1.15's namespace, in child processes too.
+
+    The arguments are the options of `tf1compat run`. Calling it again adds to the options in force.
+    """
+    earlier = settings.active or settings.Settings()
+    include, exclude = _names(include), _names(exclude)
+    wanted = earlier._replace(
+        include=(*(name for name in earlier.include if name not in exclude), *include),
+        exclude=(*(name for name in earlier.exclude if name not in include), *exclude),
+        seed=earlier.seed if seed is None else seed,
+        max_steps=earlier.max_steps if max_steps is None else max_steps,
+        python2=earlier.python2 or python2,
+        verbose=earlier.verbose or verbose,
+        show_deprecations=earlier.show_deprecations or show_deprecations,
+    )
+    _activate(wanted)
+    _seed(seed)
+    os.environ.update(settings.environment(wanted))
+    if "tf1compat.v1._startup" in sys.modules:
+        sys.modules["tf1compat.v1._startup"].apply(settings.Settings(seed=seed, max_steps=max_steps))

@@ -1,0 +1,106 @@
+"""The import hook: the user's imports get the view and the old Python, a library's get the real thing.
+
+`warnings` skips frames whose file name holds both "importlib" and "_bootstrap". This file is named so that a warning
+raised on import still points at the importer.
+"""
+
+import builtins
+import importlib
+import importlib.util
+import sys
+import types
+from importlib.machinery import PathFinder
+from typing import Any, Optional
+
+from tf1compat._legacy import python as old_python
+from tf1compat._redirect import owners, randomness, sources
+
+_VIEW = "tf1compat.v1"
+_VIEWS = {"tensorflow": _VIEW, "keras": f"{_VIEW}._keras", "tf_slim": "tf_slim"}
+
+_plain_import = builtins.__import__
+_plain_import_module = importlib.import_module
+
+
+def _is_served(name: str) -> bool:
+    top = name.partition(".")[0]
+    return top in _VIEWS or old_python.serves(top)
+
+
+def _is_shadowed(top: str) -> bool:
+    """Whether the user has a `keras.py`, say, beside their script."""
+    found = PathFinder.find_spec(top, sys.path[:1]) if top != "tensorflow" else None
+    return bool(found and found.has_location and owners.is_users_file("", str(found.origin)))
+
+
+def _load(name: str) -> types.ModuleType:
+    top = name.partition(".")[0]
+    if top not in _VIEWS:
+        return old_python.load(name)
+    if _is_shadowed(top):
+        return _plain_import_module(name)
+    if _VIEW not in sys.modules:
+        with randomness.undisturbed():
+            _plain_import_module(_VIEW)
+    if top == "tf_slim":
+        # The library behind tf.contrib.slim, which must be loaded with its repairs.
+        _plain_import_module(f"{_VIEW}.contrib.slim").__getattr__("arg_scope")
+    return _plain_import_module(_VIEWS[top] + name[len(top) :])
+
+
+def _load_members(name: str, module: types.ModuleType, members: Any) -> None:
+    """Imports those of `from name import members` that are submodules."""
+    for member in members if hasattr(module, "__path__") else ():
+        if member != "*" and not hasattr(module, member):
+            try:
+                _load(f"{name}.{member}")
+            except ModuleNotFoundError as error:
+                if not str(error.name).endswith(f".{member}"):
+                    raise
+
+
+def _import_for_unpickling(name: str) -> types.ModuleType:
+    """pickle and C code ignore the result and look in sys.modules: only a module that is gone can stand in there."""
+    try:
+        return _plain_import_module(name)
+    except ModuleNotFoundError:
+        return sys.modules.setdefault(name, _load(name))
+
+
+def _calls_import(frame: Optional[types.FrameType]) -> bool:
+    return frame is not None and "__import__" in frame.f_code.co_names
+
+
+def _import(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+    if globals and globals.get("__name__") == "__mp_main__":
+        sources.prepare_spawned_main(globals)
+    if level or not isinstance(name, str) or not _is_served(name):
+        return _plain_import(name, globals, locals, fromlist, level)
+    frame = sys._getframe().f_back
+    # PyImport_Import passes an empty list, and the globals twice.
+    from_c = fromlist == [] and globals is not None and globals is locals and not _calls_import(frame)
+    from_pickle = globals is None and frame is not None and frame.f_globals.get("__name__") == "pickle"
+    is_users = owners.is_users_frame(frame, by_name=globals is None)
+    if (from_c or from_pickle) and (is_users or name.startswith("tensorflow.")):
+        _import_for_unpickling(name)
+    if from_c or from_pickle or not is_users:
+        return _plain_import(name, globals, locals, fromlist, level)
+    module = _load(name)
+    if not fromlist:
+        return _load(name.partition(".")[0])
+    _load_members(name, module, fromlist)
+    return module
+
+
+def _import_module(name: str, package: Optional[str] = None) -> types.ModuleType:
+    """Import a module. `package` is the anchor of a relative name."""
+    if isinstance(name, str) and name.startswith(".") and package:
+        name = importlib.util.resolve_name(name, package)
+    if isinstance(name, str) and _is_served(name) and owners.is_users_frame(sys._getframe().f_back, by_name=True):
+        return _load(name)
+    return _plain_import_module(name, package)
+
+
+def install() -> None:
+    builtins.__import__ = _import  # type: ignore[assignment]
+    importlib.import_module = _import_module

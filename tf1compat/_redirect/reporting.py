@@ -1,0 +1,64 @@
+"""What the user reads: tracebacks without our frames and with a hint, and no deprecation noise."""
+
+import os
+import sys
+import types
+import warnings
+from typing import Any, Optional
+
+from tf1compat._legacy import python as old_python
+from tf1compat._redirect import settings, sources
+
+_FOLDER = os.path.dirname(__file__) + os.sep
+_DEPRECATION_PHRASES = ("is deprecated", "are deprecated", "contrib module will not be included")
+
+
+def _is_machinery(frame: types.FrameType) -> bool:
+    name = frame.f_globals.get("__name__", "")
+    is_importlib = name.startswith(("importlib._bootstrap", "_frozen_importlib"))
+    is_runpy = name == "runpy" and sources.adopted_main is not None
+    return is_importlib or is_runpy or frame.f_code.co_filename.startswith(_FOLDER)
+
+
+def _without_machinery(traceback: Optional[types.TracebackType]) -> Optional[types.TracebackType]:
+    kept = []
+    while traceback is not None:
+        if not _is_machinery(traceback.tb_frame):
+            kept.append(traceback)
+        traceback = traceback.tb_next
+    for entry in reversed(kept):
+        traceback = types.TracebackType(traceback, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
+    return traceback
+
+
+def print_hint(error: BaseException) -> None:
+    hint = old_python.hint(error)
+    if hint:
+        print(f"tf1compat: {hint}", file=sys.stderr)
+
+
+def _is_worth_logging(record: Any) -> bool:
+    if record.levelname != "WARNING" or (settings.active and settings.active.show_deprecations):
+        return True
+    text = str(record.msg)
+    return not (text.startswith(("From ", "\n")) and any(phrase in text for phrase in _DEPRECATION_PHRASES))
+
+
+def silence_deprecations() -> None:
+    import logging
+
+    logging.getLogger("tensorflow").addFilter(_is_worth_logging)
+    if not (settings.active and settings.active.show_deprecations):
+        warnings.filterwarnings("ignore", r"(?s)`(tf|layer)\..* (is deprecated|will be removed)")
+        warnings.filterwarnings("ignore", r"(?s).*deprecated", module=r"(tensorflow|tensorflow_core|tf_keras|keras)\.")
+
+
+def install() -> None:
+    plain_hook = sys.excepthook
+
+    def report(kind: Any, error: BaseException, traceback: Optional[types.TracebackType]) -> None:
+        traceback = _without_machinery(traceback)
+        plain_hook(kind, error.with_traceback(traceback), traceback)
+        print_hint(error)
+
+    sys.excepthook = report
