@@ -1,0 +1,30 @@
+"""The private TensorFlow names that tf-slim and the rest of contrib.framework use."""
+
+from typing import Any
+
+from tensorflow.python.training import checkpoint_ops
+from tensorflow.python.util import nest
+
+from tf1compat._backend import tf
+from tf1compat._backend.borrow import borrow
+
+assert_shallow_structure = nest.assert_shallow_structure
+map_structure_up_to = nest.map_structure_up_to
+remap_initializer = checkpoint_ops._load_and_remap_matrix_initializer
+
+
+def borrow_slim(layers: Any, drift: Any) -> None:
+    """Lets tf-slim run on the given `tf.layers` and repaired functions."""
+    statistics = {"moments": drift.moments, "fused_batch_norm": drift.fused_batch_norm}
+    overlays = {
+        "framework.ops": {"IndexedSlices": tf.IndexedSlices, "Tensor": tf.Tensor},
+        "layers.core": {"Dropout": layers.Dropout},
+        "layers.normalization": {"BatchNormalization": layers.BatchNormalization},
+        "ops.array_ops": {"stack": tf.stack, "unstack": tf.unstack},
+        "ops.clip_ops": {"clip_by_norm": drift.clip_by_norm},
+        "ops.control_flow_ops": {"Assert": tf.Assert, "case": tf.case, "cond": tf.cond, "while_loop": tf.while_loop},
+        "ops.math_ops": {"add": drift.add},
+        "ops.nn": statistics,
+        "ops.variable_scope": {"variable": tf.Variable},
+    }
+    borrow("tf_slim", {f"tensorflow.python.{module}": names for module, names in overlays.items()})
