@@ -1,16 +1,114 @@
-"""Core names that later releases still have, but changed."""
+"""Core names that later releases have changed or removed."""
 
-from tf1compat._catalog.rows import Modules, repaired
+from tf1compat._catalog.rows import Modules, Row, differs, repaired, supplied, unsupported
 
 _DRIFT = "tf1compat._legacy.drift"
+_SIGNATURES = f"{_DRIFT}.signatures"
+
+
+def _name_in_place(names: str) -> Row:
+    return repaired(_SIGNATURES, names, "takes a positional name where 1.15 did")
+
+
+def _strategies(names: str) -> Row:
+    return repaired(f"{_DRIFT}.strategies", names, "has experimental_run_v2")
+
+
 _ADD = repaired(_DRIFT, "add", "emits Add, not AddV2")
+_NAN = differs("maximum minimum reduce_max reduce_min", "returns NaN if any input is NaN; 1.15 could skip it.")
+_ANGLE = differs("angle", "gives pi for a negative real number; 1.15 gave 0, which was a bug.")
+_SEED = "seeds other draws than on 1.15. `tf1compat run --seed N` draws alike on every release."
+_EIGENVECTORS = "may return eigenvectors of the opposite sign."
+_DETERMINANT = "has correct second gradients; 1.15's were wrong."
+_TPU_DEBUG_OPS = [
+    f"{verb}TPUEmbedding{optimizer}ParametersGradAccumDebug"
+    for verb in ("Load", "Retrieve")
+    for optimizer in ("ADAM", "Adadelta", "Adagrad", "FTRL", "Momentum", "ProximalAdagrad", "RMSProp")
+]
 
 MODULES: Modules = {
-    "": [_ADD, repaired(_DRIFT, "clip_by_norm", "takes a limit that broadcasts")],
-    "math": [_ADD],
+    "": [
+        _ADD,
+        repaired(_DRIFT, "clip_by_norm", "takes a limit that broadcasts"),
+        _name_in_place(
+            """matmul numpy_function scatter_nd tensor_scatter_add tensor_scatter_sub tensor_scatter_update
+            tensor_scatter_nd_add=tensor_scatter_add tensor_scatter_nd_sub=tensor_scatter_sub
+            tensor_scatter_nd_update=tensor_scatter_update"""
+        ),
+        _NAN,
+        _ANGLE,
+        differs("set_random_seed", _SEED),
+        differs("self_adjoint_eig", _EIGENVECTORS),
+        differs("matrix_determinant", _DETERMINANT),
+        differs("Tensor", "is only a base class now: test with isinstance, since `type(x) is tf.Tensor` is false."),
+    ],
+    "config": [supplied(_SIGNATURES, "experimental_list_devices")],
+    "config.experimental": [repaired(_SIGNATURES, "set_virtual_device_configuration", "takes virtual_devices")],
+    "data": [differs("Options", "has lost its switches for statistics, map vectorization, autotuning and auto_shard.")],
+    "data.experimental": [
+        unsupported(
+            "StatsAggregator StatsOptions bytes_produced_stats latency_stats",
+            "needs the input statistics that TensorFlow 2 has removed.",
+            "Delete it, which changes no element of the dataset, and time the pipeline with the profiler.",
+        ),
+        unsupported(
+            "MapVectorizationOptions",
+            "configures a rewrite that TensorFlow 2 has removed.",
+            "Delete it, and call batch() before map() to vectorize by hand.",
+        ),
+    ],
+    "distribute": [_strategies("MirroredStrategy OneDeviceStrategy Strategy get_strategy")],
+    "distribute.experimental": [
+        _strategies("CentralStorageStrategy MultiWorkerMirroredStrategy ParameterServerStrategy TPUStrategy")
+    ],
+    "image": [
+        _name_in_place("adjust_jpeg_quality"),
+        differs(
+            "non_max_suppression non_max_suppression_padded non_max_suppression_with_scores",
+            "keeps a box whose overlap is exactly the threshold; 1.15 dropped it.",
+        ),
+        differs("per_image_standardization", "returns floats for integer images; 1.15 cast back, which was a bug."),
+    ],
+    "linalg": [_name_in_place("matmul"), differs("eigh", _EIGENVECTORS), differs("det", _DETERMINANT)],
+    "lite.experimental": [
+        unsupported(
+            "nn",
+            "was removed from TensorFlow Lite.",
+            "Build the network from tf.nn.rnn_cell and tf.nn.static_rnn, which the converter handles.",
+        ),
+        unsupported(
+            "get_potentially_supported_ops",
+            "belongs to the TOCO converter, which TensorFlow 2 has replaced.",
+            "Convert the model: the converter lists the ops that it lacks.",
+        ),
+    ],
+    "manip": [_name_in_place("scatter_nd")],
+    "math": [_ADD, _name_in_place("top_k"), _NAN, _ANGLE],
     "nn": [
         repaired(_DRIFT, "moments", "stops the gradient through the mean"),
         repaired(_DRIFT, "fused_batch_norm", "raises epsilon to 1.001e-5"),
         repaired(_DRIFT, "dropout", "multiplies by its mask, and draws no seed when it drops nothing"),
+        _name_in_place("top_k"),
+        repaired(
+            _SIGNATURES,
+            """sigmoid_cross_entropy_with_logits softmax_cross_entropy_with_logits
+            sparse_softmax_cross_entropy_with_logits""",
+            "refuses labels and logits without their names",
+        ),
     ],
+    "random": [differs("set_random_seed", _SEED)],
+    "random.experimental": [repaired(_SIGNATURES, "create_rng_state", "takes algorithm")],
+    "raw_ops": [
+        unsupported(
+            "CompareAndBitpack",
+            "needs a kernel that TensorFlow 2 has removed.",
+            "Compare with tf.greater, and sum each group of eight results times the powers of two.",
+        ),
+        unsupported(
+            " ".join(_TPU_DEBUG_OPS),
+            "is a debugging op that TensorFlow 2 has removed.",
+            "Use the op of the same name without GradAccumDebug.",
+        ),
+    ],
+    "test": [repaired(f"{_DRIFT}.testing", "TestCase", "has assertEquals and unittest's other old aliases")],
 }

@@ -1,0 +1,30 @@
+"""Finds private names that live in different modules on different releases.
+
+The catalog names an attribute of this module: the places to try, with slashes for dots, then a colon and the name.
+"""
+
+import importlib
+from typing import Any
+
+from tf1compat import errors
+from tf1compat._backend import tf
+
+
+def find(name: str, *modules: str) -> Any:
+    """`name` from the first of the `modules`, given as paths below `tensorflow`, that has it."""
+    for module in modules:
+        try:
+            return getattr(importlib.import_module(f"tensorflow.{module}"), name)
+        except (AttributeError, ImportError):
+            continue
+    raise errors.UnsupportedNameError(
+        f"tensorflow.{modules[0]}.{name} was private to TensorFlow, and {tf.__version__} no longer has it.\n"
+        "Use the public API in its place, or keep a definition of it in your own code."
+    )
+
+
+def __getattr__(address: str) -> Any:
+    places, colon, name = address.partition(":")
+    if not colon:
+        raise AttributeError(f"module {__name__!r} has no attribute {address!r}")
+    return find(name, *places.replace("/", ".").split(","))

@@ -1,0 +1,60 @@
+"""Private names that a diff cannot follow: renamed, compiled, repaired, or removed and written anew."""
+
+from tf1compat._catalog.private.by_diff import moved
+from tf1compat._catalog.rows import Modules, passthrough, same_as, supplied, unsupported
+
+_DRIFT = "tf1compat._legacy.drift"
+_SHAPES = f"{_DRIFT}.shapes"
+_DROPOUT_V2 = supplied(_DRIFT, "dropout_v2")
+_NN_IMPL = [supplied(_DRIFT, "moments_v2"), supplied("tensorflow", "l2_normalize_v2=math.l2_normalize")]
+
+_OVERLAYS: Modules = {
+    "python.data.ops.iterator_ops": [moved("python.data.ops.iterator_ops", "IteratorV2=OwnedIterator")],
+    "python.data.util.nest": [supplied("tf1compat._backend.renamed", "is_sequence=is_data_sequence")],
+    "python.eager.function": [same_as("", "defun=function")],
+    "python.framework.common_shapes": [
+        supplied(
+            _SHAPES,
+            "call_cpp_shape_fn has_fully_defined_shape no_outputs rank scalar_shape unchanged_shape unknown_shape",
+        )
+    ],
+    "python.framework.op_def_registry": [supplied("tf1compat._backend.op_registry", "get_registered_ops")],
+    "python.framework.ops": [
+        supplied(_SHAPES, "RegisterShape"),
+        moved("python.types.internal", "_TensorLike=NativeObject"),
+    ],
+    "python.framework.tensor_shape": [supplied(_SHAPES, "matrix scalar vector")],
+    "python.ops.nn": [_DROPOUT_V2, *_NN_IMPL],
+    "python.ops.nn_impl": _NN_IMPL,
+    "python.ops.nn_ops": [_DROPOUT_V2],
+    "python.ops.resource_variable_ops": [
+        moved("python.ops.resource_variable_ops,python.ops.ref_variable", "_from_proto_fn")
+    ],
+    "python.pywrap_tensorflow": [
+        same_as("", "GRAPH_DEF_VERSION GRAPH_DEF_VERSION_MIN_CONSUMER GRAPH_DEF_VERSION_MIN_PRODUCER __version__"),
+        same_as("nest", "Flatten=flatten IsSequence=is_nested"),
+        same_as("train", "NewCheckpointReader"),
+        moved("python.training.py_checkpoint_reader", "CheckpointReader"),
+        moved("python.client._pywrap_events_writer,python._pywrap_events_writer", "EventsWriter"),
+        moved("python.client._pywrap_device_lib,python._pywrap_device_lib", "list_devices"),
+        moved("python.framework.test_util", "GpuSupportsHalfMatMulAndConv IsBuiltWithROCm IsGoogleCudaEnabled"),
+        moved("python.framework.test_util", "IsMklEnabled"),
+    ],
+    "python.training.training": [same_as("train", "do_quantize_training_on_graphdef")],
+    "python.util.nest": [same_as("nest", "is_sequence=is_nested")],
+}
+
+MODULES: Modules = {
+    **{path: [passthrough(f"tensorflow.{path}"), *rows] for path, rows in _OVERLAYS.items()},
+    **{path: [passthrough(f"tensorflow.{path}")] for path in ("python.data.util", "python.util")},
+    "python.training.tracking.graph_view": [
+        moved("python.checkpoint.graph_view,python.training.tracking.graph_view", "ObjectGraphView")
+    ],
+    "tools": [
+        unsupported(
+            "graph_transforms",
+            "needs the Graph Transform Tool, which TensorFlow 2 does not ship.",
+            "To fold batch norms and strip unused nodes, use tensorflow.python.tools.optimize_for_inference_lib.",
+        )
+    ],
+}
