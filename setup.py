@@ -1,18 +1,33 @@
+import re
+import site
+import sys
 import sysconfig
 from pathlib import Path
 
 from setuptools import find_packages, setup
 
 HERE = Path(__file__).parent
+OTHER_BUILDS = re.compile(
+    r"(tensorflow_(aarch64|cpu|cpu_aws|directml|gpu|intel|macos|rocm|tpu)"
+    r"|(intel|nvidia)_tensorflow(_avx512)?|tf_nightly(_cpu|_gpu|_intel|_macos)?)-",
+    re.IGNORECASE,
+)
 
 
 def tensorflow_requirement():
     """Nothing where TensorFlow is installed under another name, whose files pip would overwrite."""
     # Build isolation hides the target's packages from sys.path, but not from the file system.
-    folders = {Path(sysconfig.get_path(kind)) for kind in ("purelib", "platlib")}
-    installed = {info.name.split("-")[0].lower() for folder in folders for info in folder.glob("*.*-info")}
-    provided = any((folder / "tensorflow" / "__init__.py").exists() for folder in folders)
-    return [] if provided and "tensorflow" not in installed else ["tensorflow>=1.15"]
+    folders = [sysconfig.get_path("purelib"), sysconfig.get_path("platlib"), *inherited_folders()]
+    installed = (info.name for folder in folders for info in Path(folder).glob("*-info"))
+    return [] if any(OTHER_BUILDS.match(name) for name in installed) else ["tensorflow>=1.15"]
+
+
+def inherited_folders():
+    """Where else this interpreter finds packages: the user's folder, and the base of an open virtual environment."""
+    configuration = Path(sys.prefix) / "pyvenv.cfg"
+    if configuration.exists() and not re.search(r"system-site-packages\s*=\s*true", configuration.read_text()):
+        return []
+    return [site.getusersitepackages(), *site.getsitepackages([sys.base_prefix])]
 
 
 setup(
@@ -30,7 +45,7 @@ setup(
         "keras": ["tf-keras"],
         "scipy": ["pillow", "scipy"],
         "examples": ["matplotlib", "scikit-learn"],
-        "test": ["hypothesis", "mock", "pillow", "pytest", "scipy"],
+        "test": ["hypothesis", "mock", "pillow", "pytest", "scipy", "setuptools", "wheel"],
     },
     entry_points={
         "console_scripts": ["tf1compat = tf1compat._cli:main"],

@@ -12,7 +12,10 @@ def pytest_sessionstart(session):
     if expected:
         import tensorflow
 
-        if not (tensorflow.__version__ + ".").startswith(expected + "."):
+        # "2.22+" is that release or a later one.
+        wanted = [int(part) for part in expected.rstrip("+").split(".")]
+        found = [int(part) for part in tensorflow.__version__.split(".")[: len(wanted)]]
+        if found < wanted or (found > wanted and not expected.endswith("+")):
             raise pytest.UsageError(f"expected TensorFlow {expected}, found {tensorflow.__version__}")
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import importlib.util
 import sys
 from typing import Any
 
@@ -40,4 +41,6 @@ def start(root: str) -> None:
     enter_graph_mode()
     sys.modules[root].__class__ = ViewModule
     sys.meta_path.insert(0, ViewFinder())
+    if importlib.util.find_spec("tf1compat._speed") and hasattr(importlib.import_module("tf1compat._speed"), "start"):
+        importlib.import_module("tf1compat._speed").start()
     apply(settings.active or settings.Settings())

@@ -1,0 +1,37 @@
+"""Sets up a virtual environment in .venv, then trains the demo or runs the tests in it.
+
+Usage: quickstart.py (demo | test) [arguments for the demo or for pytest]
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+HOME = ROOT / ".venv"
+PYTHON = str(HOME / ("Scripts" if os.name == "nt" else "bin") / "python")
+JOBS = {"demo": [str(ROOT / "examples" / "digits.py")], "test": ["-m", "pytest", "-q"]}
+
+
+def set_up():
+    stamp = HOME / "set-up-for"
+    wanted = hashlib.sha256((ROOT / "setup.py").read_bytes() + os.fsencode(ROOT) + sys.version.encode()).hexdigest()
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    print(f"Installing TensorFlow and tf1compat into {HOME}. This takes a few minutes, once.", flush=True)
+    venv.create(HOME, with_pip=True)
+    # TensorFlow's last releases for Python 3.7 and 3.8 need an up-to-date pip to be found.
+    for packages in (["--upgrade", "pip"], ["--editable", f"{ROOT}[examples,test]"]):
+        if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", *packages]):
+            sys.exit("The installation failed. If pip found no TensorFlow, try a Python from 3.10 to 3.13.")
+    stamp.write_text(wanted)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] not in (["demo"], ["test"]):
+        sys.exit(__doc__)
+    set_up()
+    sys.exit(subprocess.call([PYTHON, *JOBS[sys.argv[1]], *sys.argv[2:]], cwd=ROOT))
