@@ -1,0 +1,217 @@
+"""Has the libraries that open files from C, TensorFlow and h5py, work on the sandbox's files."""
+
+import errno
+import functools
+import glob
+import importlib
+import os
+import sys
+
+from . import files, kernels
+from .python_hooks import is_path
+
+MYPY = False
+if MYPY:
+    from typing import Any, Callable, Dict, List, Set  # noqa: F401
+
+
+def _map_argument(owner, name, position, keyword, translate):
+    # type: (Any, str, int, str, Callable[[str], str]) -> None
+    """Has the function `owner.name`, if there is one, take one of its arguments through `translate`."""
+    plain = getattr(owner, name, None)
+    if plain is None:
+        return
+
+    def call(*arguments, **options):
+        # type: (*Any, **Any) -> Any
+        if len(arguments) > position and is_path(arguments[position]):
+            arguments = arguments[:position] + (translate(files.text(arguments[position])),) + arguments[position + 1 :]
+        elif is_path(options.get(keyword)):
+            options[keyword] = translate(files.text(options[keyword]))
+        return plain(*arguments, **options)
+
+    setattr(owner, name, functools.wraps(plain)(call))
+
+
+def _make_folders(path):
+    # type: (str) -> None
+    if path and not os.path.isdir(path):
+        os.makedirs(path)
+
+
+def _make_folder(path):
+    # type: (str) -> None
+    if not os.path.isdir(path):
+        os.mkdir(path)
+
+
+def _patch_file_io(module):
+    # type: (Any) -> None
+    failures = {errno.ENOENT: module.errors.NotFoundError, errno.EEXIST: module.errors.AlreadyExistsError}
+    plain_copy = module.copy_v2
+
+    def replace(name, replacement):
+        # type: (str, Callable[..., Any]) -> None
+        def call(*arguments, **options):
+            # type: (*Any, **Any) -> Any
+            try:
+                return replacement(*arguments, **options)
+            except OSError as error:
+                failure = failures.get(error.errno or 0, module.errors.FailedPreconditionError)(None, None, str(error))
+            raise failure
+
+        setattr(module, name, functools.wraps(getattr(module, name))(call))
+
+    def vacant(path, overwrite):
+        # type: (Any, bool) -> str
+        if not overwrite and os.path.exists(kernels.local(path)):
+            raise OSError(errno.EEXIST, "file already exists", path)
+        return kernels.local(path)
+
+    def copy(src, dst, overwrite=False):
+        # type: (Any, Any, bool) -> None
+        plain_copy(kernels.to_read(src), files.to_write(vacant(dst, overwrite)), True)
+
+    plain_list, plain_match = module.list_directory_v2, module.get_matching_files_v2
+
+    def match(pattern):
+        # type: (Any) -> List[str]
+        if not is_path(pattern):
+            return [path for single in pattern for path in match(single)]
+        found = plain_match(pattern)
+        if kernels.is_remote(pattern):
+            return found
+        # TensorFlow's own order and spelling, for the files that it can see.
+        seen = {os.path.normpath(path): path for path in found}
+        found = [path for path in found if os.path.exists(kernels.local(path))]
+        return found + [path for path in glob.glob(kernels.local(pattern)) if os.path.normpath(path) not in seen]
+
+    replace("copy_v2", copy)
+    replace("rename_v2", lambda src, dst, overwrite=False: files.move(kernels.local(src), vacant(dst, overwrite)))
+    replace("delete_file_v2", lambda path: files.remove_file(kernels.local(path)))
+    replace("delete_recursively_v2", lambda path: files.remove_tree(kernels.local(path)))
+    replace("create_dir_v2", lambda path: _make_folder(kernels.local(path)))
+    replace("recursive_create_dir_v2", lambda path: _make_folders(kernels.local(path)))
+    replace("get_matching_files_v2", match)
+    replace("list_directory_v2", lambda path: (plain_list if kernels.is_remote(path) else os.listdir)(files.text(path)))
+    for name in ("file_exists_v2", "is_directory_v2", "stat_v2"):
+        _map_argument(module, name, 0, "path", kernels.to_read)
+    _open_elsewhere(module.FileIO, "_preread_check", "_read_buf")
+    _open_elsewhere(module.FileIO, "_prewrite_check", "_writable_file")
+
+
+def _open_elsewhere(file_class, opener, handle):
+    # type: (Any, str, str) -> None
+    """A FileIO opens its file on first use, and must go on showing the name that it was given."""
+    plain = getattr(file_class, opener)
+
+    def call(file):
+        # type: (Any) -> None
+        name, mode = file._FileIO__name, files.text(file._FileIO__mode)
+        if not getattr(file, handle):
+            is_writing = handle == "_writable_file" and file._write_check_passed
+            found = files.to_write(kernels.local(name), keep="w" not in mode) if is_writing else kernels.to_read(name)
+            file._FileIO__name = found
+        try:
+            plain(file)
+        finally:
+            file._FileIO__name = name
+
+    setattr(file_class, opener, call)
+
+
+def _patch_records(module):
+    # type: (Any) -> None
+    _map_argument(module.TFRecordWriter, "__init__", 1, "path", lambda path: files.to_write(kernels.local(path)))
+    _map_argument(module, "tf_record_iterator", 0, "path", kernels.to_read)
+
+
+def _patch_events(module):
+    # type: (Any) -> None
+    plain = module.EventFileWriter.__init__
+
+    def start(writer, logdir, *arguments, **options):
+        # type: (Any, Any, *Any, **Any) -> None
+        # Scripts rely on the writer to make their output folder.
+        _make_folders(kernels.local(logdir))
+        plain(writer, files.scratch("events"), *arguments, **options)
+        writer.get_logdir = lambda: str(logdir)
+
+    module.EventFileWriter.__init__ = start
+
+
+def _patch_reader(module):
+    # type: (Any) -> None
+    _map_argument(module, "NewCheckpointReader", 0, "filepattern", kernels.checkpoint_to_read)
+
+
+def _patch_hdf5(module):
+    # type: (Any) -> None
+    plain = module.File.__init__
+
+    def start(file, name, mode=None, *arguments, **options):
+        # type: (Any, Any, Any, *Any, **Any) -> None
+        if is_path(name):
+            # Before h5py 3, no mode meant "append".
+            is_reading = mode == "r" or (mode is None and not sys.modules["h5py"].__version__.startswith("2."))
+            name = files.to_read(files.text(name)) if is_reading else files.to_write(files.text(name), mode != "w")
+        plain(file, name, *((mode,) if mode else ()) + arguments, **options)
+
+    module.File.__init__ = start
+
+
+_PATCHES = {
+    "h5py._hl.files": _patch_hdf5,
+    "tensorflow.python.client.session": kernels.patch_sessions,
+    "tensorflow.python.framework.tensor_util": kernels.patch_constants,
+    "tensorflow.python.lib.io.file_io": _patch_file_io,
+    "tensorflow.python.lib.io.tf_record": _patch_records,
+    "tensorflow.python.pywrap_tensorflow": _patch_reader,
+    "tensorflow.python.summary.writer.event_file_writer": _patch_events,
+    "tensorflow.python.training.py_checkpoint_reader": _patch_reader,
+}  # type: Dict[str, Callable[[Any], None]]
+
+
+class _Finder(object):
+    """Patches each module as soon as it is loaded, before others copy names from it."""
+
+    def __init__(self):
+        # type: () -> None
+        self._busy = set()  # type: Set[str]
+
+    def _patch_for(self, name):
+        # type: (str) -> Any
+        return None if name in self._busy else _PATCHES.get(name.replace("tensorflow_core.", "tensorflow."))
+
+    def _ask_others(self, ask, name):
+        # type: (Callable[[str], Any], str) -> Any
+        self._busy.add(name)
+        try:
+            return ask(name)
+        finally:
+            self._busy.discard(name)
+
+    def find_spec(self, name, path=None, target=None):
+        # type: (str, Any, Any) -> Any
+        patch = self._patch_for(name)
+        spec = patch and self._ask_others(importlib.import_module("importlib.util").find_spec, name)
+        if spec:
+            execute = spec.loader.exec_module
+            spec.loader.exec_module = lambda module: (execute(module), patch(module))[0]
+        return spec
+
+    def find_module(self, name, path=None):
+        # type: (str, Any) -> Any
+        """Python 2's protocol."""
+        return self if self._patch_for(name) else None
+
+    def load_module(self, name):
+        # type: (str) -> Any
+        module = self._ask_others(importlib.import_module, name)
+        self._patch_for(name)(module)
+        return module
+
+
+def install():
+    # type: () -> None
+    sys.meta_path.insert(0, _Finder())
