@@ -1,30 +1,10 @@
-"""What NumPy, SciPy, the standard library and Python 3 removed, restored for the user's code only."""
+"""What NumPy, SciPy, the standard library and Python 3 removed, restored for the user's code only.
 
-import ast
-import importlib
-from types import CodeType, ModuleType
-from typing import Optional
+Nothing here imports TensorFlow or changes a real module.
+"""
 
+from tf1compat._legacy.python.hints import hint
+from tf1compat._legacy.python.modules import load, serves
+from tf1compat._legacy.python.source import compile_source, prepare_globals, repair_tree
 
-def serves(top_level_name: str) -> bool:
-    return False
-
-
-def load(dotted_name: str) -> ModuleType:
-    return importlib.import_module(dotted_name)
-
-
-def compile_source(source: bytes, path: str, python2: bool) -> CodeType:
-    return compile(source, path, "exec", dont_inherit=True)
-
-
-def repair_tree(tree: ast.Module) -> ast.Module:
-    return tree
-
-
-def prepare_globals(namespace: dict, python2: bool) -> None:
-    pass
-
-
-def hint(error: BaseException) -> Optional[str]:
-    return None
+__all__ = ["compile_source", "hint", "load", "prepare_globals", "repair_tree", "serves"]

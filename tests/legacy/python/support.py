@@ -1,0 +1,25 @@
+import json
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+from tf1compat._legacy import python as old_python
+
+HERE = Path(__file__).parent
+
+
+def recorded(name):
+    return json.loads((HERE / "recorded" / f"{name}.json").read_text())
+
+
+def execute(source, python2=False, **namespace):
+    """Runs `source` with its repairs, and returns its namespace."""
+    old_python.prepare_globals(namespace, python2)
+    exec(old_python.compile_source(textwrap.dedent(source).encode(), "script.py", python2), namespace)
+    return namespace
+
+
+def launch(script, *options):
+    command = [sys.executable, "-m", "tf1compat", "run", *options, str(script)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120)

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from tests.legacy.python.support import execute
+from tf1compat._legacy import python as old_python
+
+
+def hint_for(source, python2=False):
+    try:
+        execute(source, python2, np=np)
+    except Exception as error:
+        return old_python.hint(error)
+    pytest.skip("this release still allows it")
+
+
+@pytest.mark.parametrize(
+    "source, expected",
+    [
+        ("{}.iteritems()", "--python2"),
+        ("{}.keys()[0]", "--python2"),
+        ("len(zip())", "--python2"),
+        ("range(4 / 2)", "`//`"),
+        ("b'a b'.split(' ')", ".decode()"),
+        ("import pickle; pickle.loads(b\"S'\\\\xe9'\\n.\")", "latin1"),
+        ("float(np.ones(1))", ".item()"),
+        ("np.uint8([1]) + 300", "astype"),
+        ("np.maximum([[1], [2, 3]], [[1], [2, 3]])", "dtype=object"),
+        ("from numpy import who", "delete the call"),
+        ("import imghdr", "standard-imghdr"),
+        ("np.asscalar", "--include"),
+    ],
+)
+def test_known_errors_get_one_line(source, expected):
+    hint = hint_for(source)
+    assert expected in hint and "\n" not in hint
+
+
+@pytest.mark.parametrize("source", ["1 / 0", "np.never_there", "import never_there", "import scipy.never_there"])
+def test_other_errors_get_none(source):
+    assert hint_for(source) is None
+
+
+def test_the_flag_is_not_suggested_when_it_is_on():
+    assert hint_for("range(2.5)", python2=True) is None

@@ -1,0 +1,58 @@
+"""Restored names against NumPy 1.18, SciPy 1.1 and Python 3.7."""
+
+import importlib
+
+import pytest
+
+from tests.legacy.python import expressions
+from tests.legacy.python.support import recorded
+from tf1compat._catalog import python_names
+from tf1compat._legacy import python as old_python
+
+RESULTS = recorded("expressions")
+
+
+def load(name):
+    return old_python.load(name) if old_python.serves(name.partition(".")[0]) else importlib.import_module(name)
+
+
+def approximately(value):
+    if isinstance(value, dict):
+        return {key: approximately(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [approximately(item) for item in value]
+    return pytest.approx(value, rel=1e-7, abs=1e-10, nan_ok=True) if isinstance(value, float) else value
+
+
+@pytest.mark.parametrize("expression", expressions.read(), ids=lambda expression: expression[:50])
+def test_expression_gives_the_old_result(expression, tmp_path):
+    result = expressions.evaluate(
+        expression, str(tmp_path), load, lambda text: old_python.compile_source(text.encode(), "script.py", False)
+    )
+    assert result == approximately(RESULTS[expression])
+
+
+@pytest.mark.parametrize("path, names", recorded("names").items(), ids=list(recorded("names")))
+def test_every_old_name_resolves_or_has_a_way_out(path, names):
+    module, lost = load(path), []
+    for name in names.split():
+        try:
+            getattr(module, name)
+        except (AttributeError, RuntimeError) as error:
+            if "was removed" not in f"{error} {old_python.hint(error)}":
+                lost.append(name)
+    assert lost == []
+
+
+def test_every_row_resolves():
+    rows = {**python_names.MODULES, **python_names.NAMES}
+    lost = []
+    for path, row in rows.items():
+        # Tk and the registry are not on every machine.
+        if row.kind != python_names.GONE and not row.target.startswith(("tkinter", "winreg")):
+            module, _, name = path.rpartition(".")
+            if path in python_names.MODULES:
+                load(path)
+            elif module not in python_names.NEVER_OVERLAID and not hasattr(old_python.load(module), name):
+                lost.append(path)
+    assert lost == []

@@ -1,0 +1,77 @@
+import ast
+import traceback
+
+import numpy as np
+import pytest
+
+from tests.legacy.python.support import execute
+from tf1compat._legacy import python as old_python
+
+
+def test_a_file_that_needs_nothing_compiles_as_under_python():
+    source = b"def f(x):\n    return x.shape  # xrange, tostring\n"
+    assert old_python.compile_source(source, "a.py", False) == compile(source, "a.py", "exec", dont_inherit=True)
+
+
+def test_methods_of_other_objects_are_left_alone():
+    source = """
+        import xml.etree.ElementTree as tree
+        class Own(np.ndarray):
+            def tostring(self):
+                return "own"
+        class Model:
+            A = 1
+        Model.A += 1
+        result = np.zeros(1).view(Own).tostring(), Model().A, tree.tostring(tree.Element("a"))
+    """
+    assert execute(source, np=np)["result"] == ("own", 2, b"<a />")
+    with pytest.raises(AttributeError, match="'list' object has no attribute 'tostring'"):
+        execute("[].tostring()")
+
+
+def test_docstring_futures_and_line_numbers_stay():
+    source = '"""Doc."""\nfrom __future__ import division\nfor _ in xrange(1):\n    np.ones(1).ptp(\n).missing\n'
+    assert execute(source.replace(".missing", ""), np=np)["__doc__"] == "Doc."
+    with pytest.raises(ZeroDivisionError) as raised:
+        execute(source.replace(".missing", "\n1 / 0"), np=np)
+    assert traceback.extract_tb(raised.tb)[-1].lineno == 6
+
+
+def test_removed_builtins_yield_to_the_users_own():
+    assert execute("result = reduce(max, xrange(3)), unicode(b'a', 'ascii'), long(2)")["result"] == (2, "a", 2)
+    assert execute("result = reduce", reduce="from an earlier cell")["result"] == "from an earlier cell"
+    assert "xrange" not in execute("result = 1")
+
+
+@pytest.mark.parametrize(
+    "probe",
+    [
+        "try:\n    unicode\n    version = 2\nexcept NameError:\n    version = 3",
+        "try:\n    text = basestring\n    version = 2\nexcept:\n    version = 3",
+        "try:\n    from StringIO import StringIO\n    version = 2\nexcept ImportError:\n    version = 3",
+        "try:\n    from itertools import izip\n    version = 2\nexcept ImportError:\n    version = 3",
+        "import sys\nversion = 2 if hasattr(sys, 'maxint') else 3",
+    ],
+)
+def test_code_that_probes_for_python_2_finds_python_3(probe):
+    assert execute(probe)["version"] == 3
+
+
+def test_cells_are_repaired():
+    namespace = {"np": np}
+    exec(compile(old_python.repair_tree(ast.parse("x = np.uint8([1]).tostring()")), "<cell>", "exec"), namespace)
+    assert namespace["x"] == b"\x01"
+
+
+@pytest.mark.parametrize("python2", [False, True])
+@pytest.mark.parametrize(
+    "source",
+    [
+        b'\xef\xbb\xbfx = u"\xc3\xa9" * len(xrange(1))',
+        b'# coding: latin-1\r\nif 1:\r\n\tx = u"\xe9" * len(xrange(1))\r\n',
+    ],
+)
+def test_files_as_users_save_them(source, python2):
+    namespace = {}
+    exec(old_python.compile_source(source, "a.py", python2), namespace)
+    assert namespace["x"] == "\xe9"

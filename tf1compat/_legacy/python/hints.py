@@ -1,0 +1,99 @@
+"""One line of advice for the errors that no repair can prevent."""
+
+import re
+from typing import Optional
+
+from tf1compat._catalog import python_names as table
+
+_PYTHON2 = "This looks like Python 2 code: run it with `python -m tf1compat run --python2`."
+_BYTES = "Python 3 keeps text and bytes apart: open text files without 'b', and .decode() what a session fetches."
+_OLD_PICKLE = "If Python 2 wrote this pickle, load it with encoding='latin1'."
+
+_BY_MESSAGE = [
+    (rf"has no attribute '({'|'.join(sorted(table.PYTHON2_METHODS))}|next|func_name|im_func)'", _PYTHON2),
+    (r"'dict_(keys|values|items)' object (is not subscriptable|does not support|has no attribute)", _PYTHON2),
+    (r"'(map|filter|zip)' (object is not subscriptable|object has no attribute|has no len)", _PYTHON2),
+    (r"'range' object (does not support item|doesn't support item|has no attribute)", _PYTHON2),
+    (r"unsupported operand type\(s\) for \+: .*'(range|dict_\w+|map|zip)'|concatenate list \(not \"range", _PYTHON2),
+    (r"unsupported operand type\(s\) for >>: 'builtin_function_or_method'", _PYTHON2),
+    (r"'str' object has no attribute 'decode'", "The text is already decoded: drop .decode(), or use --python2."),
+    (
+        r"'(numpy\.)?float(64)?' object cannot be interpreted as an integer|indices must be integers.*(float|None)",
+        "In Python 2, `/` on integers gave an integer: write `//`, or run Python 2 code with --python2.",
+    ),
+    (r"not supported between instances of .*'NoneType'", "Only Python 2 could order None: start from -inf or inf."),
+    (r"a bytes-like object is required, not 'str'|should return strings, not bytes|must be str, not bytes", _BYTES),
+    (r"'ascii' codec can't decode byte|unpickling a python object failed", _OLD_PICKLE),
+    (r"when allow_pickle=False", "NumPy once loaded pickles unasked: pass allow_pickle=True if you trust the file."),
+    (
+        r"only 0-dimensional arrays can be converted to Python scalars",
+        "NumPy no longer takes an array of one element for a number: use array.item().",
+    ),
+    (r"inhomogeneous shape", "NumPy no longer makes ragged arrays unasked: use np.array(rows, dtype=object)."),
+    (
+        r"^setting an array element with a sequence\.?$",
+        "NumPy no longer stores an array of one element as a number: use array.item().",
+    ),
+    (r"Python integer -?\d+ out of bounds for", "NumPy 2 no longer widens or wraps integers: cast with .astype first."),
+    (r"truth value of an empty array", "An empty array was false in NumPy 1: test array.size instead."),
+    (
+        r"only integers, slices \(`:`\)",
+        "Index with a tuple, not a list, of slices. If the index is a quotient, write `//` or use --python2.",
+    ),
+    (r"data type '(Bool|U?Int\d*|Float\d*|Complex\d*)' not understood", "Spell the dtype in lower case."),
+    (r"No module named 'sklearn\.(cross_validation|grid_search)'", "Import from sklearn.model_selection instead."),
+    (r"'joblib' from 'sklearn\.externals'|named 'sklearn\.externals\.joblib'", "Write `import joblib` instead."),
+    (r"'(DataFrame|Series)' object has no attribute 'as_matrix'", "pandas removed as_matrix(): use .to_numpy()."),
+    (r"'(DataFrame|Series)' object has no attribute 'ix'", "pandas removed .ix: use .loc or .iloc."),
+    (r"'(DataFrame|Series)' object has no attribute 'append'", "pandas removed append(): use pandas.concat."),
+    (r"'PIL\.Image' has no attribute 'ANTIALIAS'", "Pillow removed ANTIALIAS: use Image.LANCZOS, the same filter."),
+    (r"load\(\) missing 1 required positional argument: 'Loader'", "Use yaml.safe_load."),
+    (r"No module named '(scipy|PIL)'", "Run `pip install scipy pillow`."),
+]
+
+_MISSING_NAME = [
+    r"module '(?P<module>[\w.]+)' has no attribute '(?P<name>\w+)'",
+    r"cannot import name '(?P<name>\w+)' from '(?P<module>[\w.]+)'",
+    r"No module named '(?P<module>[\w.]+)'",
+    r"`np\.(?P<name>\w+)` was removed",
+]
+
+
+def _about_a_name(message: str) -> Optional[str]:
+    for pattern in _MISSING_NAME:
+        match = re.search(pattern, message)
+        if match:
+            parts = match.groupdict()
+            asked = ".".join(filter(None, [parts.get("module", "numpy"), parts.get("name")]))
+            asked = asked.replace(f"{table.OURS}old_", "")
+            path, row = table.lookup(asked)
+            if row is not None and row.kind == table.GONE:
+                return f"{path} was removed. {row.way_out}"
+            if row is not None and path == asked and (path in table.NAMES or path in table.MODULES):
+                return f"{path} is restored for your own code only: if an old library needs it, add --include PACKAGE."
+    return None
+
+
+def _python2_is_on(error: BaseException) -> bool:
+    from tf1compat._legacy.python.source import PYTHON2_MARK
+
+    traceback = error.__traceback__
+    while traceback is not None and PYTHON2_MARK not in traceback.tb_frame.f_globals:
+        traceback = traceback.tb_next
+    return traceback is not None
+
+
+def hint(error: BaseException) -> Optional[str]:
+    """The line to print after an uncaught error, if its cause is a known change."""
+    if not isinstance(error, Exception):
+        return None
+    try:
+        message = str(error)
+    except Exception:
+        return None
+    advice = _about_a_name(message) if isinstance(error, (AttributeError, ImportError)) else None
+    if advice is None:
+        advice = next((advice for pattern, advice in _BY_MESSAGE if re.search(pattern, message)), None)
+    if advice is not None and "--python2" in advice and _python2_is_on(error):
+        return None
+    return advice

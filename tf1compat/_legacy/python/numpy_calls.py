@@ -1,0 +1,296 @@
+"""Adapters for NumPy functions that still exist, but no longer take or return what they did in 1.18.
+
+Each takes the real function and a `note` to call when it steps in, and returns the function for the user's code.
+"""
+
+import inspect
+from collections.abc import Iterable, Sequence
+from types import GeneratorType
+from typing import Any, Callable, List
+
+import numpy as np
+
+Function = Callable[..., Any]
+Note = Callable[[str], None]
+
+_RAGGED = "ragged sequences become an array of objects"
+_COPY_IF_NEEDED = False if np.__version__.startswith("1.") else None
+
+
+def _is_ragged(error: Exception) -> bool:
+    return "inhomogeneous" in str(error)
+
+
+def _as_array(value: Any) -> Any:
+    """An array of objects for a ragged sequence; anything else as it is."""
+    if isinstance(value, Sequence) and not isinstance(value, (str, bytes)):
+        try:
+            np.asarray(value)
+        except ValueError:
+            return np.array(value, dtype=object)
+    return value
+
+
+def ragged(real: Function, note: Note) -> Function:
+    def adapted(*arguments: Any, **options: Any) -> Any:
+        try:
+            return real(*arguments, **options)
+        except ValueError as error:
+            if not _is_ragged(error):
+                raise
+        note(_RAGGED)
+        return real(*map(_as_array, arguments), **{name: _as_array(value) for name, value in options.items()})
+
+    return adapted
+
+
+def array(real: Function, note: Note) -> Function:
+    def adapted(*arguments: Any, **options: Any) -> Any:
+        if options and not options.get("copy", True) and real.__name__ == "array":
+            options["copy"] = _COPY_IF_NEEDED
+        try:
+            return real(*arguments, **options)
+        except (OverflowError, TypeError, ValueError) as error:
+            repaired = _repair_conversion(error, note, *arguments[:2], **options)
+            if repaired is None:
+                raise
+        rest = {name: value for name, value in options.items() if name not in ("a", "object", "dtype")}
+        return real(*repaired, *arguments[2:], **rest)
+
+    return adapted
+
+
+def _repair_conversion(error: Exception, note: Note, a: Any = None, dtype: Any = None, **options: Any) -> Any:
+    """The values and dtype with which the conversion does what it did, or None if it failed then too."""
+    values = options.get("object", a)
+    if _is_ragged(error) and dtype is None:
+        note(_RAGGED)
+        return values, object
+    if _is_ragged(error):
+        # Arrays of one element passed for numbers.
+        items = np.array(values, dtype=object)
+        if all(np.isscalar(item) or getattr(item, "size", 0) == 1 for item in items.flat):
+            return np.reshape([np.asarray(item).item() for item in items.flat], items.shape), dtype
+    elif isinstance(error, OverflowError) and "out of bounds for" in str(error):
+        note("integers out of range wrap around")
+        return np.asarray(values).astype(dtype), dtype
+    elif isinstance(dtype, str) and dtype.rstrip("0123456789") in ("Bool", "Float", "Int", "UInt"):
+        note("takes capitalized dtype names")
+        return values, dtype.lower()
+    return None
+
+
+def stack(real: Function, note: Note) -> Function:
+    def adapted(*arguments: Any, **options: Any) -> Any:
+        if not arguments:
+            return real(**options)
+        arrays, *rest = arguments
+        if isinstance(arrays, Iterable) and not hasattr(arrays, "__getitem__"):
+            note("takes an iterator")
+            arrays = list(arrays)
+        try:
+            return real(arrays, *rest, **options)
+        except ValueError as error:
+            if not _is_ragged(error):
+                raise
+        note(_RAGGED)
+        return real([_as_array(part) for part in arrays], *rest, **options)
+
+    return adapted
+
+
+def total(real: Function, note: Note) -> Function:
+    of_sequence = ragged(real, note)
+
+    def adapted(a: Any, *arguments: Any, **options: Any) -> Any:
+        if not isinstance(a, GeneratorType):
+            return of_sequence(a, *arguments, **options)
+        note("takes a generator")
+        return sum(a)
+
+    return adapted
+
+
+def save(real: Function, note: Note) -> Function:
+    def adapted(file: Any, arr: Any, allow_pickle: bool = True, fix_imports: bool = True) -> None:
+        # Converted first, because the real one opens the file before it looks at the values. Newer pickle protocols
+        # are closed to Python 2, which is all that `fix_imports` was for.
+        values = _as_array(arr)
+        if values is not arr:
+            note(_RAGGED)
+        real(file, values, allow_pickle)
+
+    return adapted
+
+
+def fromstring(real: Function, note: Note) -> Function:
+    def adapted(string: Any, dtype: Any = float, count: int = -1, sep: str = "") -> Any:
+        if sep:
+            return real(string, dtype, count, sep=sep)
+        note("binary mode restored")
+        return np.frombuffer(string.encode() if isinstance(string, str) else string, dtype, count).copy()
+
+    return adapted
+
+
+def issubdtype(real: Function, note: Note) -> Function:
+    def adapted(arg1: Any, arg2: Any) -> bool:
+        if arg2 is float or arg2 is int or arg2 is complex:
+            note("float, int and complex stand for every width")
+            arg2 = np.dtype(arg2).type.__mro__[1]
+        return real(arg1, arg2)
+
+    return adapted
+
+
+def _renaming(old: str, new: str) -> Callable[[Function, Note], Function]:
+    def adapter(real: Function, note: Note) -> Function:
+        def adapted(*arguments: Any, **options: Any) -> Any:
+            if old in options:
+                note(f"takes `{old}` for `{new}`")
+                options[new] = options.pop(old)
+            return real(*arguments, **options)
+
+        return adapted
+
+    return adapter
+
+
+quantile = _renaming("interpolation", "method")
+unravel_index = _renaming("dims", "shape")
+
+
+def histogram(real: Function, note: Note) -> Function:
+    names = [name for name in inspect.signature(real).parameters if name not in ("density", "weights")]
+    names += ["normed", "weights", "density"]
+
+    def adapted(*arguments: Any, **options: Any) -> Any:
+        options.update(zip(names, arguments))
+        normed = options.pop("normed", None)
+        if not normed or options.get("density") is not None:
+            return real(**options)
+        note("takes `normed`")
+        if real.__name__ != "histogram":
+            return real(**{**options, "density": True})
+        counts, edges = real(**options)
+        # Unlike `density`, it divided every bin by the same area.
+        return counts / np.sum(counts * np.diff(edges).astype(float)), edges
+
+    return adapted
+
+
+def reshape(real: Function, note: Note) -> Function:
+    def adapted(a: Any, newshape: Any = None, order: str = "C", **options: Any) -> Any:
+        shape = options.pop("shape", newshape)
+        try:
+            return real(a, shape, order, **options)
+        except ValueError as error:
+            if not _is_ragged(error):
+                raise
+        note(_RAGGED)
+        return real(_as_array(a), shape, order, **options)
+
+    return adapted
+
+
+def corrcoef(real: Function, note: Note) -> Function:
+    def adapted(x: Any, y: Any = None, rowvar: bool = True, bias: Any = None, ddof: Any = None, **options: Any) -> Any:
+        return real(x, y, rowvar, **options)  # `bias` and `ddof` cancel out of a correlation
+
+    return adapted
+
+
+def cross(real: Function, note: Note) -> Function:
+    def adapted(a: Any, b: Any, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: Any = None) -> Any:
+        if axis is not None:
+            axisa = axisb = axisc = axis
+        pair = [np.moveaxis(np.asarray(a), axisa, -1), np.moveaxis(np.asarray(b), axisb, -1)]
+        planar = [vectors.shape[-1] == 2 for vectors in pair]
+        if any(planar):
+            note("takes vectors of two components")
+            pair = [np.insert(vectors, 2, 0, axis=-1) if flat else vectors for vectors, flat in zip(pair, planar)]
+        return real(*pair)[..., 2] if all(planar) else real(*pair, axisc=axisc)
+
+    return adapted
+
+
+def bincount(real: Function, note: Note) -> Function:
+    def adapted(x: Any, weights: Any = None, minlength: Any = 0) -> Any:
+        return real(np.array(x, np.intp) if isinstance(x, (list, tuple)) else x, weights, minlength or 0)
+
+    return adapted
+
+
+def nonzero(real: Function, note: Note) -> Function:
+    def adapted(*arguments: Any, **options: Any) -> Any:
+        if len(arguments) == 1 and np.ndim(arguments[0]) == 0:
+            note("takes a scalar")
+            return real(np.atleast_1d(arguments[0]))
+        return real(*arguments, **options)
+
+    return adapted
+
+
+def unique(real: Function, note: Note) -> Function:
+    of_sequence = ragged(real, note)
+
+    def adapted(ar: Any, return_index: bool = False, return_inverse: bool = False, *rest: Any, **options: Any) -> Any:
+        found = of_sequence(ar, return_index, return_inverse, *rest, **options)
+        if not return_inverse:
+            return found
+        parts: List[Any] = list(found)
+        position = 2 if return_index else 1
+        if parts[position].ndim != 1:
+            note("the inverse is flat")
+            parts[position] = parts[position].ravel()
+        return tuple(parts)
+
+    return adapted
+
+
+def listed(real: Function, note: Note) -> Function:
+    def adapted(*arguments: Any, **options: Any) -> Any:
+        result = real(*arguments, **options)
+        return list(result) if type(result) is tuple else result
+
+    return adapted
+
+
+def eig(real: Function, note: Note) -> Function:
+    def adapted(a: Any) -> Any:
+        result = real(a)
+        values = result[0] if isinstance(result, tuple) else result
+        if np.iscomplexobj(a) or not np.iscomplexobj(values) or values.imag.any():
+            return result
+        note("real eigenvalues have a real dtype")
+        return type(result)(*(part.real for part in result)) if isinstance(result, tuple) else values.real
+
+    return adapted
+
+
+def lstsq(real: Function, note: Note) -> Function:
+    def adapted(a: Any, b: Any, rcond: Any = -1) -> Any:
+        return real(a, b, rcond)
+
+    return adapted
+
+
+def solve(real: Function, note: Note) -> Function:
+    def adapted(a: Any, b: Any) -> Any:
+        if np.ndim(b) > 1 and np.ndim(b) == np.ndim(a) - 1:
+            note("takes a stack of vectors")
+            return real(a, np.asarray(b)[..., None])[..., 0]
+        return real(a, b)
+
+    return adapted
+
+
+def in_double_precision(real: Function, note: Note) -> Function:
+    def adapted(a: Any, *arguments: Any, **options: Any) -> Any:
+        a = np.asarray(a)
+        if a.dtype.char in "efF":
+            note("computes in double precision")
+            a = a.astype(np.promote_types(a.dtype, np.float64))
+        return real(a, *arguments, **options)
+
+    return adapted

@@ -1,0 +1,124 @@
+"""A stand-in for a module, with names laid over it.
+
+An overlay shares the module's `__dict__`, so reads are as fast as any attribute's, and a patch made on either side is
+seen on both, as if there were one module. What is laid over it lives in descriptors on a class of its own.
+"""
+
+import functools
+from types import ModuleType
+from typing import Any, Callable, Dict, List
+
+_ABSENT = object()
+
+
+class Overlay:
+    """Base class of the overlays."""
+
+    # The overlay has to pass `isinstance(np, ModuleType)`, but a real module cannot share its `__dict__`.
+    __class__ = ModuleType  # type: ignore[assignment]
+    __real_module__: ModuleType
+
+
+class Added:
+    """A name that the module lacks, made on first use. The module's own value wins, should it get one."""
+
+    def __init__(self, name: str, make: Callable[[], Any]) -> None:
+        self.name, self.make = name, make
+
+    def __get__(self, overlay: Any, owner: type) -> Any:
+        if overlay is None:
+            return self
+        value = self.make()
+        setattr(owner, self.name, staticmethod(value))
+        return value
+
+
+class Replaced:
+    """A name whose value `make` derives from the module's own, for as long as nobody patches that."""
+
+    def __init__(self, name: str, original: Any, make: Callable[[Any], Any]) -> None:
+        self.name, self.original, self.make = name, original, make
+        self.value = _ABSENT
+
+    def __get__(self, overlay: Any, owner: type) -> Any:
+        if overlay is None:
+            return self
+        current = overlay.__dict__.get(self.name, self.original)
+        if current is not self.original:
+            return current
+        if self.value is _ABSENT:
+            self.value = self.make(current)
+        return self.value
+
+    def __set__(self, overlay: Any, value: Any) -> None:
+        overlay.__dict__[self.name] = self.original if value is self.value else value
+
+    def __delete__(self, overlay: Any) -> None:
+        overlay.__dict__.pop(self.name, None)
+
+
+class Submodule:
+    """A submodule that has an overlay of its own, unless the module holds something else under that name."""
+
+    def __init__(self, name: str, load: Callable[[], Any]) -> None:
+        self.name, self.load = name, load
+        self.value: Any = None
+
+    def __get__(self, overlay: Any, owner: type) -> Any:
+        if overlay is None:
+            return self
+        current = overlay.__dict__.get(self.name, _ABSENT)
+        if current is not _ABSENT and not isinstance(current, ModuleType):
+            return current
+        if self.value is None:
+            self.value = self.load()
+        return self.value
+
+    def __set__(self, overlay: Any, value: Any) -> None:
+        if value is self.value:
+            value = unwrap(value)
+        overlay.__dict__[self.name] = value
+
+    def __delete__(self, overlay: Any) -> None:
+        overlay.__dict__.pop(self.name, None)
+
+
+def stand_in(original: Any, function: Callable[..., Any], reduced: Any) -> Any:
+    """`function` in the guise of `original`: equal to it, and like a builtin not bound when kept in a class."""
+    members = {
+        "__call__": staticmethod(function),
+        "__getattr__": lambda _, name: getattr(original, name),
+        "__repr__": lambda _: repr(original),
+        "__reduce_ex__": lambda _, protocol: reduced,
+        "__eq__": lambda self, other: other is self or other is original,
+        "__hash__": lambda _: hash(original),
+    }
+    return functools.update_wrapper(type("function", (), members)(), original, updated=())
+
+
+def unwrap(module: Any) -> Any:
+    """The real module behind an overlay; anything else as it is."""
+    return module.__real_module__ if isinstance(module, Overlay) else module
+
+
+def build(
+    module: ModuleType,
+    descriptors: Dict[str, Any],
+    fallback: Callable[[str], Any],
+    starred: Callable[[], List[str]],
+    reduced: Any,
+) -> Any:
+    """An overlay of `module`. `fallback` serves every other name, `starred` is `__all__` and `reduced` its pickle."""
+    members = {
+        "__real_module__": module,
+        "__getattr__": staticmethod(fallback),
+        "__all__": property(lambda _: starred(), lambda _, names: setattr(module, "__all__", names)),
+        "__dir__": lambda _: sorted({*dir(module), *descriptors}),
+        "__repr__": lambda _: repr(module),
+        "__reduce_ex__": lambda _, protocol: reduced,
+        "__eq__": lambda _, other: unwrap(other) is module,
+        "__hash__": lambda _: hash(module),
+    }
+    overlay = type("module", (Overlay,), {**descriptors, **members})()
+    overlay.__dict__ = module.__dict__
+    return overlay

@@ -1,0 +1,200 @@
+"""Gives a tree that was read from Python 2 source the meaning that it had there."""
+
+import ast
+import os
+from typing import Any, Iterator, List, Set
+
+from tf1compat import _python2
+from tf1compat._catalog import python_names as table
+from tf1compat._legacy.python import python2_runtime, rewrite
+from tf1compat._legacy.python.rewrite import RUNTIME, expression, placed, statements
+
+_SCOPES = (ast.FunctionDef, ast.Lambda, ast.ClassDef, ast.GeneratorExp, ast.SetComp, ast.DictComp)
+
+
+def translate(tree: ast.Module, path: str) -> ast.Module:
+    translator = _Translator(path, _python2.futures(tree))
+    _leak_comprehension_variables(tree)
+    _hoist_globals(tree)
+    translator.visit(tree)
+    builtins = sorted(translator.builtins_used)
+    rewrite.prepend(tree, f"import {table.OURS}python2_runtime as {RUNTIME}\n{RUNTIME}.define({builtins!r})")
+    return tree
+
+
+def _in_scope(scope: ast.AST) -> Iterator[ast.AST]:
+    """The nodes below `scope`, without the insides of the scopes that it holds."""
+    for child in ast.iter_child_nodes(scope):
+        yield child
+        if not isinstance(child, _SCOPES):
+            yield from _in_scope(child)
+
+
+def _blocks(scope: ast.AST) -> Iterator[List[ast.stmt]]:
+    for node in [scope, *(node for node in _in_scope(scope) if not isinstance(node, _SCOPES))]:
+        for field in ("body", "orelse", "finalbody"):
+            if isinstance(getattr(node, field, None), list):
+                yield getattr(node, field)
+
+
+def _after_docstring(scope: Any) -> int:
+    return 0 if ast.get_docstring(scope, clean=False) is None else 1
+
+
+def _hoist_globals(scope: Any) -> None:
+    """Python 2 let `global` come after the name's first use."""
+    declarations = []
+    for block in list(_blocks(scope)):
+        for index, statement in enumerate(block):
+            if isinstance(statement, ast.Global):
+                declarations.append(statement)
+                block[index] = placed(ast.Pass(), statement)
+    if not isinstance(scope, ast.Module):
+        scope.body[_after_docstring(scope) : _after_docstring(scope)] = declarations
+
+
+def _names(node: ast.AST) -> Set[str]:
+    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+
+
+def _read_outside_comprehensions(node: ast.AST) -> Set[str]:
+    if isinstance(node, ast.Name):
+        return {node.id} if isinstance(node.ctx, ast.Load) else set()
+    read = {name for child in ast.iter_child_nodes(node) for name in _read_outside_comprehensions(child)}
+    return read.difference(*(_names(loop.target) for loop in getattr(node, "generators", ())))
+
+
+def _leak_comprehension_variables(scope: ast.AST) -> None:
+    """The variables of a list comprehension outlived it. Those that are read are assigned after its statement."""
+    read = _read_outside_comprehensions(scope)
+    for block in list(_blocks(scope)):
+        for statement in list(block):
+            if not isinstance(statement, (ast.Assign, ast.AugAssign, ast.Expr)):
+                continue
+            assigned = set().union(*(_names(target) for target in getattr(statement, "targets", ())))
+            leaked: Set[str] = set()
+            for comprehension in [node for node in _in_scope(statement) if isinstance(node, ast.ListComp)]:
+                for loop in comprehension.generators:
+                    for name in sorted(_names(loop.target) & read - assigned):
+                        leaked.add(name)
+                        loop.ifs.insert(0, expression(f"not __leaked__.update({name}={name})", loop.target))
+            if leaked:
+                after = [f"if {name!r} in __leaked__: {name} = __leaked__[{name!r}]" for name in sorted(leaked)]
+                index = block.index(statement)
+                block[index + 1 : index + 1] = statements("\n".join([*after, "del __leaked__"]), statement)
+                block[index:index] = statements("__leaked__ = {}", statement)
+
+
+class _Translator(rewrite.Repairer):
+    attributes = rewrite.ATTRIBUTES | set(python2_runtime.ATTRIBUTES)
+    builtins = rewrite.BUILTINS | set(python2_runtime.BUILTINS)
+    modules = table.NEVER_OVERLAID | {"numpy", "operator", "pickle", "random"}
+
+    def __init__(self, path: str, futures: Set[str]) -> None:
+        super().__init__()
+        self.futures = futures
+        self.folder = os.path.dirname(os.path.abspath(path))
+        self.depth = 0
+
+    def visit_Try(self, node: ast.Try) -> ast.stmt:
+        # Here, code that probes for Python 2 is to find it.
+        self.generic_visit(node)
+        return node
+
+    def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.AST:
+        self.generic_visit(node)
+        if node.name:  # it outlived the handler
+            node.body[:0] = statements(f"{node.name} = __caught__", node.type or node)
+            node.name = "__caught__"
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        if isinstance(node.op, ast.Div) and "division" not in self.futures:
+            return self.call("divide", node, node.left, node.right)
+        return node
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
+        self.generic_visit(node)
+        if not isinstance(node.op, ast.Div) or "division" in self.futures:
+            return node
+        if isinstance(node.target, ast.Name):
+            quotient = self.call("divide_in_place", node, expression(node.target.id, node.target), node.value)
+            return ast.copy_location(ast.Assign(targets=[node.target], value=quotient), node)
+        node.target.value = self.call("DividingMembers", node.target.value, node.target.value)
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        super().visit_Call(node)
+        name = getattr(node.func, "id", None)
+        if name == "str":
+            node.func = self.call("formatter", node.func, node.func)
+        elif name == "exec" and node.args:
+            node.args[0] = self.call("executable", node.args[0], node.args[0])
+        return node
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.stmt:
+        unpacking = rewrite.string_of(node.returns)
+        if unpacking:
+            node.returns = None
+            node.body[_after_docstring(node) : _after_docstring(node)] = statements(unpacking, node.body[0])
+        _leak_comprehension_variables(node)
+        _hoist_globals(node)
+        self.depth += 1
+        self.generic_visit(node)
+        self.depth -= 1
+        if any(isinstance(part, ast.Yield) for part in _in_scope(node)):
+            guard: Any = statements("try: pass\nexcept StopIteration: return", node.body[-1])[0]
+            guard.body = node.body[_after_docstring(node) :]
+            node.body[_after_docstring(node) :] = [guard]
+        return node
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.stmt:
+        self.generic_visit(node)
+        members = {statement.name for statement in node.body if isinstance(statement, ast.FunctionDef)}
+        for statement in node.body:
+            if isinstance(statement, ast.Assign):
+                members.update(getattr(target, "id", "") for target in statement.targets)
+        if "__metaclass__" in members:
+            node.keywords.append(placed(ast.keyword("metaclass", expression(f"{RUNTIME}.build_class", node)), node))
+        if members & python2_runtime.PROTOCOL_METHODS:
+            node.body += statements(f"{RUNTIME}.complete_protocols()", node.body[-1])
+        return node
+
+    def _is_sibling(self, module: str) -> bool:
+        stem = os.path.join(self.folder, module.partition(".")[0])
+        if "absolute_import" in self.futures or not os.path.isfile(os.path.join(self.folder, "__init__.py")):
+            return False
+        return any(os.path.isfile(stem + ending) for ending in (".py", ".so", os.sep + "__init__.py"))
+
+    @staticmethod
+    def _relative_or(relative: str, absolute: ast.stmt) -> ast.stmt:
+        """A file in a package's folder is part of the package only when it is imported as such."""
+        choice: Any = statements(f"if globals().get('__package__'): {relative}", absolute)[0]
+        choice.orelse = [absolute]
+        return choice
+
+    def visit_Import(self, node: ast.Import) -> List[ast.stmt]:
+        imports: List[ast.stmt] = []
+        for alias in node.names:
+            single: ast.stmt = ast.copy_location(ast.Import([alias]), node)
+            if self._is_sibling(alias.name):
+                package, _, module = alias.name.rpartition(".")
+                top = alias.name.partition(".")[0]
+                relative = f"from .{package} import {module} as {alias.asname or top}"
+                if package and not alias.asname:
+                    relative += f"; from . import {top}"
+                single = self._relative_or(relative, single)
+            imports.append(single)
+        return imports
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> Any:
+        module = node.module or ""
+        is_sibling = not node.level and self._is_sibling(module)
+        if self.depth and node.names[0].name == "*":
+            level = "1 if globals().get('__package__') else 0" if is_sibling else node.level
+            return statements(f"{RUNTIME}.import_all(__import__({module!r}, globals(), None, ['*'], {level}))", node)
+        if is_sibling:
+            names = ", ".join(f"{alias.name} as {alias.asname}" if alias.asname else alias.name for alias in node.names)
+            return self._relative_or(f"from .{module} import {names}", node)
+        return super().visit_ImportFrom(node)

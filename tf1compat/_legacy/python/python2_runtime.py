@@ -1,0 +1,243 @@
+"""What code that was translated from Python 2 calls."""
+
+import codecs
+import functools
+import numbers
+import operator
+import pickle
+import random
+import sys
+import types
+from collections.abc import ItemsView, KeysView, Mapping, ValuesView
+from typing import Any, Callable, Dict, Iterable, Tuple
+
+from tf1compat._legacy.python import modules, overlay, python2_builtins, python2_names, python2_random, runtime, source
+from tf1compat._legacy.python.python2_builtins import exception, print_statement  # noqa: F401
+from tf1compat._legacy.python.runtime import decoder  # noqa: F401
+
+BUILTINS = "filter input map print range round sorted zip".split()
+
+
+def define(names: Iterable[str]) -> None:
+    """Gives the calling module the builtins of Python 2 that it uses."""
+    namespace = sys._getframe(1).f_globals
+    namespace.update({source.PYTHON2_MARK: True, "__tf1compat__": sys.modules[__name__]})
+    for name in names:
+        if name not in namespace:
+            is_kept = name in BUILTINS
+            namespace[name] = getattr(python2_builtins, name) if is_kept else modules.restore(f"__builtin__.{name}")
+
+
+def formatter(function: Any) -> Any:
+    """For `str(value)`."""
+    return _str if function is str else function
+
+
+def _str(*arguments: Any, **options: Any) -> str:
+    return python2_builtins.text_of(*arguments) if len(arguments) == 1 and not options else str(*arguments, **options)
+
+
+def executable(code: Any) -> Any:
+    """For `exec`, which took an open file too."""
+    code = code.read() if hasattr(code, "read") else code
+    return source.compile_source(code.encode(), "<string>", True) if isinstance(code, str) else code
+
+
+def import_all(module: Any) -> None:
+    """For `from module import *` inside a function."""
+    names = getattr(module, "__all__", None) or [name for name in vars(module) if not name.startswith("_")]
+    sys._getframe(1).f_globals.update({name: getattr(module, name) for name in names})
+
+
+# Division
+
+
+def _is_integral(value: Any) -> bool:
+    if isinstance(value, numbers.Integral):
+        return True
+    numpy: Any = sys.modules.get("numpy")
+    return numpy is not None and isinstance(value, (numpy.ndarray, numpy.bool_)) and value.dtype.kind in "biu"
+
+
+def _floors(left: Any, right: Any) -> bool:
+    if isinstance(left, (list, tuple)) or isinstance(right, (list, tuple)):  # beside an array, they become one
+        numpy: Any = sys.modules.get("numpy")
+        left, right = (
+            numpy.asarray(side) if numpy and isinstance(side, (list, tuple)) else side for side in (left, right)
+        )
+    return _is_integral(left) and _is_integral(right)
+
+
+def divide(left: Any, right: Any) -> Any:
+    """`left / right`: integers and arrays of them round down, and tensors and the user's classes have `__div__`."""
+    if type(left) is float and type(right) is float:
+        return left / right
+    if (type(left) is int and type(right) is int) or _floors(left, right):
+        return left // right
+    for operand, method, other in ((left, "__div__", right), (right, "__rdiv__", left)):
+        if hasattr(type(operand), method):
+            quotient = getattr(operand, method)(other)
+            if quotient is not NotImplemented:
+                return quotient
+    return left / right
+
+
+def divide_in_place(left: Any, right: Any) -> Any:
+    if _floors(left, right):
+        return operator.ifloordiv(left, right)
+    if hasattr(type(left), "__idiv__"):
+        return left.__idiv__(right)
+    return operator.itruediv(left, right) if hasattr(type(left), "__itruediv__") else divide(left, right)
+
+
+class _Dividend:
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __itruediv__(self, divisor: Any) -> Any:
+        return divide_in_place(self.value, divisor)
+
+
+class DividingMembers:
+    """Stands for `a` in `a[i] /= b` and `a.x /= b`, so that each part is still evaluated once."""
+
+    def __init__(self, container: Any) -> None:
+        object.__setattr__(self, "container", container)
+
+    def __getattribute__(self, name: str) -> _Dividend:
+        return _Dividend(getattr(object.__getattribute__(self, "container"), name))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(object.__getattribute__(self, "container"), name, value)
+
+    def __getitem__(self, key: Any) -> _Dividend:
+        return _Dividend(object.__getattribute__(self, "container")[key])
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        object.__getattribute__(self, "container")[key] = value
+
+
+# Classes
+
+_RENAMED_METHODS = {"next": "__next__", "__nonzero__": "__bool__", "__unicode__": "__str__"}
+PROTOCOL_METHODS = {*_RENAMED_METHODS, "__cmp__", "__eq__"}
+
+
+def _comparison(holds: Callable[[Any, int], bool]) -> Callable[[Any, Any], Any]:
+    def compare(self: Any, other: Any) -> Any:
+        order = self.__cmp__(other)
+        return order if order is NotImplemented else holds(order, 0)
+
+    return compare
+
+
+def complete_protocols() -> None:
+    """Called at the end of a class body: adds the special methods that Python 3 looks for."""
+    members = sys._getframe(1).f_locals
+    for old, new in _RENAMED_METHODS.items():
+        if isinstance(members.get(old), types.FunctionType):
+            members.setdefault(new, members[old])
+    if "__cmp__" in members:
+        for name in ("eq", "ne", "lt", "le", "gt", "ge"):
+            members.setdefault(f"__{name}__", _comparison(getattr(operator, name)))
+    if "__eq__" in members:
+        members.setdefault("__hash__", object.__hash__)
+
+
+def build_class(name: str, bases: Tuple[type, ...], members: Dict[str, Any]) -> Any:
+    return members["__metaclass__"](name, bases, members)
+
+
+# Attributes. Each function gives the attribute's value for an object that it concerns, and otherwise None.
+
+
+def _dict_method(name: str, function: Callable[..., Any]) -> Callable[[Any], Any]:
+    def getter(instance: Any) -> Any:
+        if isinstance(instance, type) and issubclass(instance, dict) and not hasattr(instance, name):
+            return function
+        return (
+            functools.partial(function, instance) if hasattr(instance, "keys") and not hasattr(instance, name) else None
+        )
+
+    return getter
+
+
+def _listing(name: str) -> Callable[[Any], Any]:
+    def listed(mapping: Any, *arguments: Any, **options: Any) -> Any:
+        result = getattr(mapping, name)(*arguments, **options)
+        return list(result) if isinstance(result, (KeysView, ValuesView, ItemsView)) else result
+
+    def getter(instance: Any) -> Any:
+        is_method = isinstance(instance, Mapping) and callable(getattr(type(instance), name, None))
+        return functools.partial(listed, instance) if is_method else None
+
+    return getter
+
+
+def _renamed(old: str, new: str) -> Callable[[Any], Any]:
+    return lambda instance: None if hasattr(instance, old) else getattr(instance, new, None)
+
+
+def _sort(items: Any, cmp: Any = None, key: Any = None, reverse: bool = False) -> None:
+    items.sort(key=python2_builtins.sort_key(cmp, key), reverse=reverse)
+
+
+def _decode(text: str, encoding: str = "ascii", errors: str = "strict") -> Any:
+    name = encoding.replace("-", "_")
+    if name in ("string_escape", "unicode_escape"):
+        return text.encode("latin1", "backslashreplace").decode("unicode_escape", errors)
+    return codecs.decode(text.encode(), name) if name in ("base64", "hex") else text
+
+
+def _numpy_divide(left: Any, right: Any, *arguments: Any, **options: Any) -> Any:
+    numpy = sys.modules["numpy"]
+    return (numpy.floor_divide if _floors(left, right) else numpy.divide)(left, right, *arguments, **options)
+
+
+def _of_module(module: str, value: Any) -> Callable[[Any], Any]:
+    return lambda instance: value if isinstance(instance, types.ModuleType) and instance.__name__ == module else None
+
+
+def _draw(name: str) -> Callable[[Any], Any]:
+    def getter(instance: Any) -> Any:
+        is_generator = type(instance) is random.Random or overlay.unwrap(instance) is random
+        return functools.partial(getattr(python2_random, name), instance) if is_generator else None
+
+    return getter
+
+
+def _message(error: Any) -> Any:
+    if isinstance(error, BaseException) and not hasattr(error, "message"):
+        return error.args[0] if len(error.args) == 1 else ""
+    return None
+
+
+ATTRIBUTES: Dict[str, Callable[[Any], Any]] = {
+    "has_key": _dict_method("has_key", operator.contains),
+    "next": _renamed("next", "__next__"),
+    "xreadlines": _renamed("xreadlines", "__iter__"),
+    "message": _message,
+    "sort": lambda instance: functools.partial(_sort, instance) if type(instance) is list else None,
+    "decode": lambda instance: functools.partial(_decode, instance) if isinstance(instance, str) else None,
+    "divide": _of_module("numpy", _numpy_divide),
+    "div": _of_module("operator", divide),
+}
+for _name in ("keys", "values", "items"):
+    ATTRIBUTES[_name] = _listing(_name)
+    _view = operator.methodcaller(_name)
+    ATTRIBUTES[f"view{_name}"] = _dict_method(f"view{_name}", _view)
+    ATTRIBUTES[f"iter{_name}"] = _dict_method(f"iter{_name}", lambda mapping, view=_view: iter(view(mapping)))
+for _name in ("choice", "randint", "randrange", "sample", "shuffle"):
+    ATTRIBUTES[_name] = _draw(_name)
+for _name in ("dump", "load", "loads"):
+    ATTRIBUTES[_name] = _of_module(pickle.__name__, getattr(python2_names, _name))
+for _name in "func_code func_defaults func_doc func_globals func_name im_func im_self".split():
+    ATTRIBUTES[_name] = _renamed(_name, f"__{_name.partition('_')[2]}__")
+
+
+def owner(instance: Any, name: str) -> Any:
+    """What to read the attribute `name` from."""
+    if name not in ATTRIBUTES:
+        return runtime.owner(instance, name)
+    value = ATTRIBUTES[name](instance)
+    return instance if value is None else runtime.holding(name, value)

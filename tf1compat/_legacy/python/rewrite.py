@@ -1,0 +1,188 @@
+"""Repairs in the syntax tree: removed methods, removed builtins, and code that probes for Python 2."""
+
+import ast
+from types import CodeType
+from typing import Any, Iterable, List, Optional, Set, TypeVar
+
+from tf1compat._catalog import python_names as table
+
+Node = TypeVar("Node", bound=ast.AST)
+
+RUNTIME = "__tf1compat__"
+_PYTHON2_NAMES = {path for path, row in table.NAMES.items() if row.python2}
+_PYTHON2_MODULES = {path for path, row in table.MODULES.items() if row.python2}
+
+
+def _names_in(modules: Iterable[str]) -> Set[str]:
+    return {path.rpartition(".")[2] for path in _PYTHON2_NAMES if path.rpartition(".")[0] in modules}
+
+
+BUILTINS = _names_in(["__builtin__"])
+ATTRIBUTES = {*table.METHODS, *_names_in(table.NEVER_OVERLAID)}
+_TRIGGERS = BUILTINS | ATTRIBUTES | _PYTHON2_MODULES | _names_in(["itertools", "urllib"])
+_UNIVERSAL_MODES = {"U": "r", "rU": "r", "Ur": "r", "rbU": "rb", "rUb": "rb", "rtU": "rt"}
+
+
+def may_need_repair(code: CodeType) -> bool:
+    """A quick look at the names in compiled code, which spares most files the walk over their tree."""
+    if not _TRIGGERS.isdisjoint(code.co_names):
+        return True
+    for constant in code.co_consts:
+        if type(constant) is str and constant in _UNIVERSAL_MODES:
+            return True
+        if type(constant) is CodeType and may_need_repair(constant):
+            return True
+    return False
+
+
+def placed(new: Node, where: ast.AST) -> Node:
+    """`new`, with the position of `where` on each of its nodes."""
+    for node in ast.walk(new):
+        if "lineno" in node._attributes:
+            ast.copy_location(node, where)
+    return new
+
+
+def statements(code: str, where: ast.AST) -> List[ast.stmt]:
+    return [placed(statement, where) for statement in ast.parse(code).body]
+
+
+def expression(code: str, where: ast.AST) -> Any:
+    return placed(ast.parse(code, mode="eval").body, where)
+
+
+def runtime_call(function: str, where: ast.AST, *arguments: ast.expr) -> ast.Call:
+    call = expression(f"{RUNTIME}.{function}()", where)
+    call.args = list(arguments)
+    return call
+
+
+def string_of(node: Optional[ast.AST]) -> Optional[str]:
+    value = getattr(node, "s" if type(node).__name__ == "Str" else "value", None)
+    return value if isinstance(value, str) else None
+
+
+def prepend(tree: ast.Module, code: str) -> None:
+    """Adds statements after the docstring and the `__future__` imports."""
+    index = 0 if ast.get_docstring(tree, clean=False) is None else 1
+    while index < len(tree.body) and getattr(tree.body[index], "module", None) == "__future__":
+        index += 1
+    if index < len(tree.body):
+        tree.body[index:index] = statements(code, tree.body[index])
+
+
+def _catches(handler: ast.ExceptHandler, *names: str) -> bool:
+    return handler.type is not None and any(getattr(node, "id", None) in names for node in ast.walk(handler.type))
+
+
+def _has_fallback(handler: ast.ExceptHandler) -> bool:
+    if handler.type is not None and not _catches(handler, "ImportError", "ModuleNotFoundError", "Exception"):
+        return False
+    return any(isinstance(node, (ast.Import, ast.ImportFrom, ast.Assign)) for node in ast.walk(handler))
+
+
+def _python2_import(statement: ast.stmt) -> Optional[str]:
+    """The first name that the statement imports and only Python 2 had."""
+    paths = []
+    if isinstance(statement, ast.Import):
+        paths = [alias.name for alias in statement.names]
+    elif isinstance(statement, ast.ImportFrom) and statement.module and not statement.level:
+        paths = [statement.module, *(f"{statement.module}.{alias.name}" for alias in statement.names)]
+    return next((path for path in paths if path in _PYTHON2_MODULES or path in _PYTHON2_NAMES), None)
+
+
+class Repairer(ast.NodeTransformer):
+    """Routes what may have been removed through the run-time module, which decides by the object at hand."""
+
+    attributes = ATTRIBUTES
+    builtins = BUILTINS
+    #: The modules that have some of `attributes`.
+    modules = table.NEVER_OVERLAID
+
+    def __init__(self) -> None:
+        self.uses_runtime = False
+        self.builtins_used: Set[str] = set()
+        self.builtins_probed: Set[str] = set()
+
+    def call(self, function: str, where: ast.AST, *arguments: ast.expr) -> ast.Call:
+        self.uses_runtime = True
+        return runtime_call(function, where, *arguments)
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        if node.id in self.builtins and isinstance(node.ctx, ast.Load):
+            self.builtins_used.add(node.id)
+        return node
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
+        self.generic_visit(node)
+        if node.attr in self.attributes and isinstance(node.ctx, ast.Load):
+            node.value = self.call("owner", node.value, node.value, expression(repr(node.attr), node.value))
+        return node
+
+    def visit_match_case(self, node: Any) -> Any:
+        # A pattern admits dotted names, but no calls.
+        pattern, node.pattern = node.pattern, None
+        self.generic_visit(node)
+        node.pattern = pattern
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        name = getattr(node.func, "id", None)
+        if name == "unicode" and len(node.args) + len(node.keywords) > 1:
+            node.func = self.call("decoder", node.func, node.func)
+        elif name in ("open", "file") or getattr(getattr(node.func, "value", None), "id", None) in ("io", "codecs"):
+            self._drop_universal_newlines(node)
+        return node
+
+    def _drop_universal_newlines(self, call: ast.Call) -> None:
+        modes = [*call.args[1:2], *(keyword.value for keyword in call.keywords if keyword.arg == "mode")]
+        for mode in modes:
+            text = string_of(mode)
+            if text in _UNIVERSAL_MODES:
+                setattr(mode, mode._fields[0], _UNIVERSAL_MODES[text])
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> Any:
+        names = {alias.name for alias in node.names}
+        if node.level or node.module not in self.modules or names.isdisjoint(self.attributes):
+            return node
+        self.uses_runtime = True
+        lines = []
+        for alias in node.names:
+            owner = f"__import__({node.module!r}, globals(), None, [{alias.name!r}])"
+            if alias.name in self.attributes:
+                owner = f"{RUNTIME}.owner({owner}, {alias.name!r})"
+            lines.append(f"{alias.asname or alias.name} = {owner}.{alias.name}")
+        return statements("\n".join(lines), node)
+
+    def visit_Try(self, node: ast.Try) -> ast.stmt:
+        """Code that tries the Python 2 way and has another at hand must go on finding Python 3."""
+        if any(_catches(handler, "NameError") for handler in node.handlers) or self._only_names_one(node):
+            for statement in node.body:
+                self.builtins_probed.update(getattr(part, "id", "") for part in ast.walk(statement))
+        if any(_has_fallback(handler) for handler in node.handlers):
+            for index, statement in enumerate(node.body):
+                path = _python2_import(statement)
+                if path is not None:
+                    self.uses_runtime = True
+                    node.body[index:index] = statements(f"{RUNTIME}.refuse_import({path!r})", statement)
+                    break
+        self.generic_visit(node)
+        return node
+
+    @staticmethod
+    def _only_names_one(node: ast.Try) -> bool:
+        first = node.body[0]
+        return isinstance(first, (ast.Expr, ast.Assign)) and isinstance(first.value, ast.Name) and bool(node.handlers)
+
+
+def repair(tree: ast.Module) -> ast.Module:
+    repairer = Repairer()
+    repairer.visit(tree)
+    builtins = sorted(repairer.builtins_used - repairer.builtins_probed)
+    if repairer.uses_runtime or builtins:
+        lines = [f"import {table.OURS}runtime as {RUNTIME}"]
+        if builtins:
+            lines.append(f"{RUNTIME}.define({builtins!r})")
+        prepend(tree, "\n".join(lines))
+    return tree

@@ -1,0 +1,132 @@
+"""What repaired code calls. A repair applies only to an object that really lost the attribute."""
+
+import array
+import builtins
+import functools
+import sys
+from types import ModuleType, SimpleNamespace
+from typing import Any, Callable, Dict, Iterable, Optional
+
+from tf1compat import _repairs
+from tf1compat._catalog import python_names as table
+from tf1compat._legacy.python import modules
+
+
+def _itemset(values: Any, *arguments: Any) -> None:
+    if not arguments:
+        raise ValueError("itemset must have at least one argument")
+    *index, value = arguments
+    if not index and values.size != 1:
+        raise ValueError("can only convert an array of size 1 to a Python scalar")
+    if len(index) == 1 and isinstance(index[0], tuple):
+        index = list(index[0])
+    if len(index) > 1:
+        values[tuple(index)] = value
+    else:
+        values.flat[index[0] if index else 0] = value
+
+
+def _newbyteorder(values: Any, new_order: str = "S") -> Any:
+    return values[...].view(values.dtype.newbyteorder(new_order))[() if values.ndim == 0 else ...]
+
+
+def _ptp(values: Any, *arguments: Any, **options: Any) -> Any:
+    return sys.modules["numpy"].ptp(values, *arguments, **options)
+
+
+def _method(function: Callable[..., Any]) -> Callable[[Any], Any]:
+    return lambda instance: functools.partial(function, instance)
+
+
+def _renamed(name: str) -> Callable[[Any], Any]:
+    successor = table.METHODS[name][1].strip(".()")
+    return lambda instance: getattr(instance, successor)
+
+
+_GETTERS: Dict[str, Callable[[Any], Any]] = {
+    **{name: _renamed(name) for name in table.METHODS},
+    "itemset": _method(_itemset),
+    "newbyteorder": _method(_newbyteorder),
+    "ptp": _method(_ptp),
+    "A": lambda matrix: matrix.toarray(),
+    "H": lambda matrix: matrix.conj().T,
+    "getchildren": _method(list),
+    "getiterator": _method(lambda element, tag=None: list(element.iter(tag))),
+}
+
+# The classes behind the table's owners. None can have an instance before its module is imported.
+_CLASSES = {
+    "ndarray": ("numpy", "ndarray generic"),
+    "array.array": ("array", "array"),
+    "spmatrix": ("scipy.sparse", "spmatrix"),
+    "Thread": ("threading", "Thread"),
+    "Element": ("xml.etree.ElementTree", "Element ElementTree"),
+    "ConfigParser": ("configparser", "RawConfigParser"),
+    "TestCase": ("unittest", "TestCase"),
+}
+
+
+@functools.lru_cache(maxsize=1024)
+def _lost(kind: type, name: str) -> bool:
+    """Whether instances of `kind` once had this attribute and now lack it."""
+    module, class_names = _CLASSES[table.METHODS[name][0]]
+    owners = tuple(getattr(sys.modules.get(module), class_name, ()) for class_name in class_names.split())
+    if not issubclass(kind, owners) and not (name == "tostring" and issubclass(kind, array.array)):
+        return False
+    # NumPy leaves descriptors that only raise in the place of some methods.
+    found = getattr(kind, name, None)
+    return found is None or type(found).__name__ == "getset_descriptor"
+
+
+def _getter(kind: type, name: str) -> Optional[Callable[[Any], Any]]:
+    if not _lost(kind, name):
+        return None
+    _repairs.note(f"{table.METHODS[name][0]}.{name}", "removed method restored")
+    return _GETTERS[name]
+
+
+def holding(name: str, value: Any) -> Any:
+    return SimpleNamespace(**{name: value})
+
+
+def owner(instance: Any, name: str) -> Any:
+    """What to read the attribute `name` from: `instance` itself, unless it has lost it."""
+    if name not in table.METHODS:
+        path = f"{instance.__name__}.{name}" if isinstance(instance, ModuleType) else ""
+        lost = path in table.NAMES and not hasattr(instance, name)
+        return holding(name, modules.restore(path)) if lost else instance
+    if isinstance(instance, type):
+        unbound = _getter(instance, name)
+        if unbound is None:
+            return instance
+        return holding(name, lambda self, *arguments, **options: unbound(self)(*arguments, **options))
+    getter = _getter(type(instance), name)  # type: ignore[arg-type]
+    if getter is None or name in getattr(instance, "__dict__", ()):
+        return instance
+    return holding(name, getter(instance))
+
+
+def define(names: Iterable[str]) -> None:
+    """Gives the calling module the removed builtins that it uses, short of those that it has its own of."""
+    namespace = sys._getframe(1).f_globals
+    for name in names:
+        if name not in namespace and not hasattr(builtins, name):
+            namespace[name] = modules.restore(f"__builtin__.{name}")
+
+
+def _decode(value: Any, encoding: str = "ascii", errors: str = "strict") -> str:
+    return value if isinstance(value, str) else str(value, encoding, errors)
+
+
+def decoder(function: Any) -> Any:
+    """For `unicode(text, encoding)`, whose text has usually been decoded already."""
+    return _decode if function is str else function
+
+
+def refuse_import(path: str) -> None:
+    """Fails as Python 3 does on importing `path`."""
+    module, _, name = path.partition(".")
+    if not modules.exists(module):
+        raise ModuleNotFoundError(f"No module named {module!r}", name=module)
+    if name and not hasattr(modules.resolve(module), name):
+        raise ImportError(f"cannot import name {name!r} from {module!r}", name=module)

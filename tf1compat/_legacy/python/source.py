@@ -1,0 +1,83 @@
+"""Compiles the user's files, with the repairs that only the syntax tree allows."""
+
+import ast
+import importlib.util
+import warnings
+from types import CodeType
+from typing import Any, Dict, Optional
+
+from tf1compat import _repairs
+from tf1compat._legacy.python import rewrite
+
+PYTHON2_ADVICE = "this is Python 2: run it with `python -m tf1compat run --python2`"
+#: Marks the namespace of a module that is translated from Python 2.
+PYTHON2_MARK = "__tf1compat_python2__"
+
+
+def compile_source(source: bytes, path: str, python2: bool) -> CodeType:
+    """The code of a user's file. Line numbers are those of the file."""
+    if python2:
+        translated = _translate(source, path)
+        if translated is not None:
+            return translated
+    try:
+        code = compile(source, path, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        if not python2 and _is_python2(source):
+            error.msg = f"{error.msg} ({PYTHON2_ADVICE})"
+            error.args = (error.msg, *error.args[1:])
+        raise
+    if not rewrite.may_need_repair(code):
+        return code
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the first pass has shown them
+        return compile(repair_tree(ast.parse(source, path)), path, "exec", dont_inherit=True)
+
+
+def repair_tree(tree: ast.Module) -> ast.Module:
+    """Repairs uses of removed methods and builtins, in place."""
+    return rewrite.repair(tree)
+
+
+def prepare_globals(namespace: Dict[str, Any], python2: bool) -> None:
+    """Readies the namespace of a user's module.
+
+    Repaired code defines the removed builtins that it uses by itself, so that no other module's namespace changes.
+    """
+    if python2:
+        namespace[PYTHON2_MARK] = True
+
+
+def _is_python2(source: bytes) -> bool:
+    from tf1compat import _python2
+
+    try:
+        _python2.parse(importlib.util.decode_source(source), "<source>")
+    except (SyntaxError, ValueError):
+        return False
+    return True
+
+
+def _translate(source: bytes, path: str) -> Optional[CodeType]:
+    """None for a file that only Python 3 can run."""
+    from tf1compat import _python2
+    from tf1compat._legacy.python import python2_rewrite
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Python 2 had none of Python 3's complaints
+        try:
+            as_python3: Optional[ast.Module] = ast.parse(source, path)
+        except SyntaxError:
+            as_python3 = None
+        if as_python3 is not None and _python2.needs_python3(as_python3):
+            return None
+        try:
+            tree, _ = _python2.parse(importlib.util.decode_source(source), path)
+        except UnicodeDecodeError:
+            return None
+        except SyntaxError:
+            if as_python3 is None:
+                raise
+            return None
+        _repairs.note(path, "translated from Python 2")
+        return compile(python2_rewrite.translate(tree, path), path, "exec", dont_inherit=True)

@@ -1,0 +1,54 @@
+"""NumPy, SciPy and the standard library as old code knows them, for use without the launcher.
+
+Put `tf1compat.restored` before the old path. The real modules are not changed.
+
+    from tf1compat.restored.scipy.misc import imresize
+    from tf1compat.restored import numpy as np
+"""
+
+import importlib.machinery as _machinery
+import sys as _sys
+from types import ModuleType as _ModuleType
+from typing import Any as _Any
+
+from tf1compat._legacy.python import modules as _modules
+
+__all__: list = []
+__path__: list = []
+
+
+def __getattr__(name: str) -> _Any:
+    if not _modules.is_listed(name):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _modules.load(name)
+
+
+class _Importer:
+    """Makes the old paths importable below this module."""
+
+    @classmethod
+    def find_spec(cls, name: str, path: _Any = None, target: _Any = None) -> _Any:
+        old_path = name[len(__name__) + 1 :]
+        if not name.startswith(f"{__name__}.") or not _modules.is_listed(old_path.partition(".")[0]):
+            return None
+        try:
+            restored = _modules.load(old_path)
+        except ModuleNotFoundError as error:
+            if error.name != old_path:
+                raise
+            return None
+        return _machinery.ModuleSpec(name, cls, loader_state=restored, is_package=True)  # type: ignore[arg-type]
+
+    @staticmethod
+    def create_module(spec: _Any) -> None:
+        return None
+
+    @staticmethod
+    def exec_module(module: _Any) -> None:
+        # The import system writes to this module and to its parent, so neither may be the real one.
+        restored: _ModuleType = module.__spec__.loader_state
+        module.__getattr__ = lambda name: getattr(restored, name)
+        module.__dir__ = lambda: dir(restored)
+
+
+_sys.meta_path.insert(0, _Importer)
