@@ -31,8 +31,8 @@ def without_autograph(call: Function) -> Function:
 
 
 def scope_of(layer: Any) -> Any:
-    """The variable scope of a layer, or None before its first call and in Keras style."""
-    return layer._scope
+    """The variable scope of a layer, or None before its first call and for a Keras layer."""
+    return getattr(layer, "_scope", None)
 
 
 def learning_phase() -> Any:

@@ -1,0 +1,55 @@
+"""`tf.keras`, through Keras 2."""
+
+from tf1compat._catalog.keras_names import KERAS, LAYER_FAMILIES, UNCHANGED, under
+from tf1compat._catalog.rows import Modules, differs, same_as, supplied, unsupported
+
+_REMOVED = "was removed from Keras."
+
+MODULES: Modules = {
+    f"keras.{module}": [under(KERAS, module.replace(".", "/") + "/", names)] for module, names in UNCHANGED.items()
+}
+MODULES["keras.backend"].append(supplied(f"{KERAS}.functions", "batch_dot dropout"))
+MODULES["keras.experimental"] += [
+    under(KERAS, "schedules:", "LinearCosineDecay NoisyLinearCosineDecay"),
+    unsupported("PeepholeLSTMCell", _REMOVED, "Use tf.nn.rnn_cell.LSTMCell(use_peepholes=True)."),
+    unsupported("export_saved_model load_from_saved_model", _REMOVED, "Use model.save, or tf.saved_model.simple_save."),
+    unsupported("terminate_keras_multiprocessing_pools", _REMOVED, "Call stop() on the enqueuer."),
+]
+MODULES["keras.preprocessing.image"].append(
+    differs("apply_affine_transform", "takes channels first unless it is given row_axis, col_axis and channel_axis.")
+)
+MODULES["keras.utils"] += [
+    supplied(f"{KERAS}.functions", "to_categorical"),
+    unsupported("HDF5Matrix", _REMOVED, "Read the data set with h5py, inside a keras.utils.Sequence if it is large."),
+    unsupported("convert_all_kernels_in_model", _REMOVED, "Flip each Theano kernel's spatial axes with NumPy."),
+    unsupported("multi_gpu_model", _REMOVED, "Build the model in the scope of a tf.distribute.MirroredStrategy."),
+]
+MODULES.update(
+    {
+        "keras": [
+            same_as("keras.layers", "Input"),
+            same_as("keras.models", "Model Sequential"),
+            supplied("tf1compat._legacy.keras.functions", "__version__=VERSION"),
+            unsupported("mixed_precision", "has changed beyond repair.", "Use tf.train.experimental's loss scaling."),
+            unsupported("wrappers", _REMOVED, "SciKeras has the wrappers for scikit-learn."),
+        ],
+        "keras.estimator": [supplied(f"{KERAS}.functions", "model_to_estimator")],
+        "keras.layers": [
+            supplied(f"{KERAS}.layers", " ".join([*LAYER_FAMILIES.values(), "DenseFeatures Layer"])),
+            supplied(f"{KERAS}.models", "deserialize"),
+            under(KERAS, "layers/", "Input InputLayer InputSpec serialize"),
+        ],
+        "keras.models": [
+            supplied(f"{KERAS}.models", "Model Sequential load_model model_from_config model_from_json save_model"),
+            under(KERAS, "models/", "clone_model"),
+            unsupported(
+                "model_from_yaml", "was removed from Keras, as it ran code.", "Use to_json and model_from_json."
+            ),
+        ],
+    }
+)
+
+
+def names_in(module: str) -> str:
+    """The names of `tf.keras.<module>`, for another spelling to take over."""
+    return " ".join(name for row in MODULES[f"keras.{module}"] for name in row)

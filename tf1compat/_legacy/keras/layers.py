@@ -1,0 +1,91 @@
+"""`tf.keras.layers`. Each attribute is a stand-in for Keras 2's class of that name."""
+
+import functools
+from typing import Any, Callable, Dict, Tuple
+
+from tf1compat._backend import keras2, tf
+from tf1compat._backend.keras_hooks import draw_with
+from tf1compat._legacy import drift
+from tf1compat._legacy.keras.recurrent import Cell, Recurrent, TakesCell, TakesCells
+from tf1compat._legacy.keras.stand_ins import Mixin, stand_in
+from tf1compat._legacy.layers import without_autograph
+from tf1compat._legacy.layers.normalizing import Normalizing
+
+
+class OldMethods(Mixin):
+    """The methods and arguments that Keras 2 took away from every layer."""
+
+    def apply(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
+        return self(inputs, *args, **kwargs)
+
+    def add_variable(self, *args: Any, **kwargs: Any) -> Any:
+        return self.add_weight(*args, **kwargs)
+
+    def add_update(self, updates: Any, inputs: Any = None) -> None:
+        """`inputs` says nothing new: as in 1.15, the graph shows what an update depends on."""
+        super().add_update(updates)
+
+
+class _BatchNormalization(Normalizing):
+    def _spec_class(self) -> Any:
+        return keras2.public("layers.InputSpec")
+
+    @without_autograph
+    def call(self, inputs: Any, training: Any = None) -> Any:
+        return super().call(inputs, training)
+
+
+class _LayerNormalization(Mixin):
+    @without_autograph
+    def call(self, inputs: Any) -> Any:
+        spread = [size if axis in self.axis else 1 for axis, size in enumerate(inputs.shape.as_list())]
+        beta, gamma = (None if weight is None else tf.reshape(weight, spread) for weight in (self.beta, self.gamma))
+        mean, variance = drift.moments(inputs, list(self.axis), keep_dims=True)
+        return tf.nn.batch_normalization(inputs, mean, variance, beta, gamma, self.epsilon)
+
+
+class _Noisy(Mixin):
+    """Makes the random ops that 1.15 made, with the same seeds."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        seed = getattr(self, "seed", None)
+        draw_with(
+            self,
+            dropout=lambda inputs, rate, noise_shape=None: drift.dropout_v2(inputs, rate, noise_shape, seed),
+            random_normal=functools.partial(keras2.public("backend.random_normal"), seed=seed),
+            random_uniform=functools.partial(keras2.public("backend.random_uniform"), seed=seed),
+        )
+
+
+_NOISY = "AlphaDropout Dropout GaussianDropout GaussianNoise SpatialDropout1D SpatialDropout2D SpatialDropout3D"
+_REPAIRS: Dict[str, Tuple[type, ...]] = {
+    "BatchNormalization": (_BatchNormalization,),
+    "LayerNormalization": (_LayerNormalization,),
+    "RNN": (TakesCell, Recurrent),
+    "StackedRNNCells": (TakesCells,),
+    **dict.fromkeys(("GRU", "LSTM", "SimpleRNN"), (Recurrent,)),
+    **dict.fromkeys(("GRUCell", "LSTMCell", "SimpleRNNCell"), (Cell,)),
+    **dict.fromkeys(_NOISY.split(), (_Noisy,)),
+}
+
+
+def layer_class(name: str, *mixins: type) -> Any:
+    """The stand-in for a layer class, with further `mixins` in front."""
+    return stand_in(keras2.public(f"layers.{name}"), *mixins, *_REPAIRS.get(name, ()), OldMethods)
+
+
+def merge_function(layer: Any) -> Callable[..., Any]:
+    """`concatenate` for `Concatenate`."""
+
+    def merge(inputs: Any, *args: Any, **kwargs: Any) -> Any:
+        return layer(*args, **kwargs)(inputs)
+
+    merge.__name__ = merge.__qualname__ = layer.__name__.lower()
+    return merge
+
+
+def __getattr__(name: str) -> Any:
+    if name.startswith("_"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return layer_class(name) if name[0].isupper() else merge_function(layer_class(name.title()))

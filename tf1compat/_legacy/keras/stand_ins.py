@@ -1,0 +1,42 @@
+"""Subclasses that take the place of Keras's classes."""
+
+import abc
+import functools
+from typing import Any, Dict, Tuple
+
+from tf1compat._backend.keras_hooks import exported_names
+
+#: The base of a mixin, which may use whatever the Keras class behind it has.
+Mixin: Any = object
+
+
+class StandIn(abc.ABCMeta):
+    """A stand-in counts the real class's instances as its own, since Keras goes on making those."""
+
+    def __new__(mcs, name: str, bases: Tuple[type, ...], namespace: Dict[str, Any], **options: Any) -> Any:
+        # Keras rewrites the bases of every ancestor of a model that is given inputs and outputs. A user's class
+        # therefore inherits from what the stand-in for Model is made of, and never from the stand-in.
+        parts = [part for base in bases for part in (base.__bases__ if "_for_graphs" in vars(base) else [base])]
+        return super().__new__(mcs, name, tuple(parts), namespace, **options)
+
+    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        for_graphs = vars(cls).get("_for_graphs")
+        if for_graphs and (len(args) >= 2 or not {"outputs", "output"}.isdisjoint(kwargs)):
+            return for_graphs(*args, **kwargs)
+        return super().__call__(*args, **kwargs)
+
+    def __instancecheck__(cls, instance: Any) -> bool:
+        return issubclass(type(instance), cls)
+
+    def __subclasscheck__(cls, subclass: type) -> bool:
+        real = vars(cls).get("_stands_for")
+        return issubclass(subclass, real) if real else type.__subclasscheck__(cls, subclass)
+
+
+@functools.lru_cache(maxsize=None)
+def stand_in(real: type, *mixins: type, name: str = "", for_graphs: Any = None) -> Any:
+    """`real` with `mixins` in front of it. `for_graphs` is the class to make when inputs and outputs are given."""
+    namespace = {"__module__": real.__module__, "__doc__": real.__doc__, "_stands_for": real, **exported_names(real)}
+    if for_graphs:
+        namespace["_for_graphs"] = for_graphs
+    return StandIn(name or real.__name__, (*mixins, real), namespace)
