@@ -20,7 +20,7 @@ from tf1compat import _catalog  # noqa: E402
 TARGET = ROOT / "tf1compat" / "_catalog" / "private-1.15.txt"
 # These have rows written by hand. AutoGraph's insides are full of namesakes, and only pass through.
 LISTED_ELSEWHERE = re.compile(
-    r"python\.(estimator|keras|layers|pywrap_tensorflow|ops\.rnn(_cell\w*)?|autograph\.\w+"
+    r"tools|python\.(estimator|keras|layers|pywrap_tensorflow|ops\.rnn(_cell\w*)?|autograph\.\w+"
     r"|tpu\.(_tpu_estimator_embedding|error_handling|tpu_config|tpu_context|tpu_embedding|tpu_estimator|util))(\.|$)"
 )
 # Left behind by code generators and by `from __future__`.

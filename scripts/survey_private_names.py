@@ -15,11 +15,11 @@ from pathlib import Path
 import tensorflow
 
 PUBLIC = Path(__file__).resolve().parent.parent / "tf1compat" / "_catalog" / "public-1.15.txt"
-ROOTS = ("compiler", "core", "python", "tools")
+ROOTS = ("compiler", "core", "python")
 # Tests and programs, which act when imported; and Keras and Estimator, which have catalog files of their own.
 SKIPPED = re.compile(
-    r"_test$|_tests?\.|\.tests?\.|testlib|testdata|test_base|_benchmarks?$|\.benchmarks\.|\.examples\b|\.pip_package"
-    r"|^tools\.(?!graph_transforms)|^python\.(keras|estimator)\b|\.api\.generator|pywrap_tensorflow_internal"
+    r"_test$|_tests?\.|\.tests?\.|testlib|testdata|test_base|_benchmarks?$|\.benchmarks\.|\.examples\b"
+    r"|^python\.(keras|estimator)\b|\.api\.generator|pywrap_tensorflow_internal"
 )
 
 

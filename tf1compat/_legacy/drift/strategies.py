@@ -4,6 +4,7 @@ import types
 from typing import Any, Callable
 
 from tf1compat._backend import tf
+from tf1compat._legacy.drift.subclassing import StandsForItsBase
 
 
 def experimental_run_v2(self: Any, fn: Callable[..., Any], args: Any = (), kwargs: Any = None) -> Any:
@@ -11,22 +12,10 @@ def experimental_run_v2(self: Any, fn: Callable[..., Any], args: Any = (), kwarg
     return self.run(fn, args, kwargs)
 
 
-class _StandsForItsBase(type):
-    """A strategy that a library made from the real class still counts as one of ours."""
-
-    def __instancecheck__(cls, instance: Any) -> bool:
-        return issubclass(type(instance), cls)
-
-    def __subclasscheck__(cls, subclass: type) -> bool:
-        if cls.__module__ == __name__:
-            return issubclass(subclass, cls.__bases__[0])
-        return super().__subclasscheck__(subclass)
-
-
 def _extended(name: str, real: type) -> type:
     # TensorFlow tells some strategies apart by the names of their classes.
     namespace = {"experimental_run_v2": experimental_run_v2, "__module__": __name__, "__doc__": real.__doc__}
-    extended = _StandsForItsBase(real.__name__, (real,), namespace)
+    extended = StandsForItsBase(real.__name__, (real,), namespace)
     extended.__qualname__ = name
     return extended
 

@@ -1,0 +1,37 @@
+"""Has an estimator name a damaged checkpoint. It restores through savers of TensorFlow's own, which do not."""
+
+import functools
+from typing import Any, Callable, Iterator
+
+from tf1compat._legacy.stored.checkpoints import argument
+from tf1compat._legacy.stored.damage import naming_damage
+
+Method = Callable[..., Any]
+
+
+def _guard(method: Method, args: Any, kwargs: Any) -> Any:
+    return naming_damage(argument(method, "checkpoint_path", args, kwargs) or args[0].model_dir)
+
+
+def _guarded(method: Method) -> Method:
+    @functools.wraps(method)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        with _guard(method, args, kwargs):
+            return method(*args, **kwargs)
+
+    return call
+
+
+def _guarded_generator(method: Method) -> Method:
+    @functools.wraps(method)
+    def generate(*args: Any, **kwargs: Any) -> Iterator[Any]:
+        with _guard(method, args, kwargs):
+            yield from method(*args, **kwargs)
+
+    return generate
+
+
+def guard_restores(estimator_class: Any) -> None:
+    for name in ("train", "evaluate", "export_saved_model"):
+        setattr(estimator_class, name, _guarded(getattr(estimator_class, name)))
+    estimator_class.predict = _guarded_generator(estimator_class.predict)
