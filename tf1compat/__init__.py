@@ -9,6 +9,17 @@ __version__ = "0.1.0"
 
 # Resolved on first use, so that importing this package does not import TensorFlow.
 _HOMES = {
+    "and_mask": "_train",
+    "build_momentum_graph": "_train",
+    "build_train_op": "_train",
+    "center_loss": "_train",
+    "check_finite": "_train",
+    "clip_by_global_norm": "_train",
+    "optimizer_initializer": "_train",
+    "optimizer_variables": "_train",
+    "per_example_gradients": "_train",
+    "print_shape": "_train",
+    "resizable": "_train",
     "install": "_redirect",
 }
 

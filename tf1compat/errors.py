@@ -13,6 +13,10 @@ class InvalidTypeError(Error, TypeError):
     """An argument of the wrong kind."""
 
 
+class EagerModeError(InvalidValueError, InvalidTypeError):
+    """An eager value, or eager mode, where a graph is needed."""
+
+
 class UnsupportedError(Error, NotImplementedError):
     """Something TensorFlow 1.15 did that cannot be done faithfully here."""
 

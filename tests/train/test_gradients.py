@@ -1,0 +1,143 @@
+import numpy as np
+import pytest
+
+from tests.train.support import keras, sgd, started, tf, variable
+from tf1compat import (
+    and_mask,
+    build_momentum_graph,
+    build_train_op,
+    center_loss,
+    errors,
+    per_example_gradients,
+    print_shape,
+)
+
+X = np.array([[1, 2], [3, -4], [0.5, 0]], np.float32)
+
+
+def test_per_example_gradients_in_a_graph(variables):
+    x, ids = tf.placeholder(tf.float32, [None, 2]), tf.placeholder(tf.int32, [None])
+    weights, table, unused = variable("w", [[1], [2]]), variable("table", [0, 0]), variable("unused", [1])
+    losses = tf.square(tf.matmul(x, weights))[:, 0] + tf.gather(table, ids)
+    gradients = per_example_gradients(losses, [weights, table, unused])
+    assert [each.shape.as_list() for each in gradients] == [[None, 2, 1], [None, 2], [None, 1]]
+    session = started()
+    for size in (3, 1):
+        found = session.run(gradients, {x: X[:size], ids: [1, 0, 1][:size]})
+        np.testing.assert_allclose(found[0][..., 0], (2 * (X @ [[1], [2]]) * X)[:size])
+        assert found[1].tolist() == [[0, 1], [1, 0], [0, 1]][:size] and found[2].tolist() == [[0]] * size
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_per_example_gradients_from_a_tape(eager, compiled):
+    weights, table, unused = (tf.Variable(value, use_resource=True) for value in ([1.0, 2.0], [0.0, 0.0], 1.0))
+
+    def gradients(x):
+        with tf.GradientTape() as tape:
+            losses = tf.reduce_sum(x * weights, 1) + tf.gather(table, tf.cast(x[:, 1] > 0, tf.int32))
+        return per_example_gradients(losses, [weights, table, unused], tape)
+
+    if compiled:
+        gradients = tf.function(gradients, input_signature=[tf.TensorSpec([None, 2])])
+    found = [each.numpy().tolist() for each in gradients(tf.constant(X))]
+    assert found == [X.tolist(), [[0, 1], [1, 0], [1, 0]], [0, 0, 0]]
+
+
+def test_per_example_gradients_refuses(eager):
+    with pytest.raises(errors.EagerModeError, match="GradientTape"):
+        per_example_gradients(tf.ones([2]), [])
+    with pytest.raises(errors.InvalidValueError, match="one loss per example"):
+        per_example_gradients(tf.ones([]), [])
+
+
+@pytest.mark.parametrize("threshold, expected", [(1.0, [3, 0, 0, 0]), (0.8, [3, 0, -0.8, 0]), (0.2, [3, 1, -0.8, 0])])
+def test_and_mask(eager, threshold, expected):
+    gradients = np.array([[1, 2, 3, 4, 5], [3, 3, 1, -1, -1], [-1, -1, -1, -1, 0], [2, 2, -1, -1, 0]], np.float64).T
+    np.testing.assert_allclose(and_mask(gradients, threshold).numpy(), expected)
+
+
+def test_and_mask_refuses_a_threshold_that_is_no_share():
+    with pytest.raises(errors.InvalidValueError, match="between 0 and 1"):
+        and_mask([[1.0]], 2)
+
+
+def test_print_shape_in_a_session(graph, capfd):
+    x, table = tf.placeholder(tf.float32, [None, 2]), variable("table", np.zeros((5, 2)))
+    sparse = tf.IndexedSlices(x, tf.range(tf.shape(x)[0]), tf.shape(table))
+    fetches = print_shape(x, "x {} %s"), print_shape({"a": None, "b": sparse}, "nest")["b"]
+    dense, rows = started().run(fetches, {x: X})
+    assert dense.tolist() == rows.values.tolist() == X.tolist()
+    assert sorted(capfd.readouterr().out.splitlines()) == ["nest[1]: values [3 2] of [5 2]", "x {} %s: [3 2]"]
+
+
+def test_print_shape_eagerly_and_in_a_function(eager, capfd):
+    x = tf.constant(X)
+    assert print_shape(x, "eager") is x
+    function = tf.function(lambda x: [print_shape(x, "traced"), x][1], input_signature=[tf.TensorSpec([None, 2])])
+    function(x), function(x[:1])
+    assert capfd.readouterr().out.splitlines() == ["eager: [3 2]", "traced: [3 2]", "traced: [1 2]"]
+
+
+@pytest.mark.skipif(not hasattr(keras.Model, "train_step"), reason="this Keras has no train_step")
+def test_in_a_keras_train_step(capfd):
+    class Masked(keras.Sequential):
+        def train_step(self, x):
+            with tf.GradientTape() as tape:
+                losses = self(print_shape(x, "batch"))[:, 0]
+            gradients = per_example_gradients(losses, self.trainable_variables, tape)
+            self.optimizer.apply_gradients(zip(map(and_mask, gradients), self.trainable_variables))
+            return {"loss": tf.reduce_mean(losses)}
+
+    model = Masked([keras.layers.Dense(1, use_bias=False, kernel_initializer="zeros")])
+    model.compile(optimizer=keras.optimizers.SGD(1.0))
+    model.fit(X, batch_size=2, shuffle=False, verbose=0)
+    assert model.get_weights()[0].tolist() == [[-2.5], [0]]
+    assert capfd.readouterr().out.splitlines() == ["batch: [2 2]", "batch: [1 2]"]
+
+
+def test_center_loss_follows_the_paper_also_after_a_run(variables):
+    labels, shift = tf.placeholder(tf.int32, [None]), variable("shift", [0, 0])
+    loss, centers = center_loss(X + shift, labels, 3)
+    session = started()
+    train_op = build_train_op(loss, sgd(0.1))
+    expected, offset, classes = np.zeros((3, 2)), np.zeros(2), np.array([2, 0, 2])
+    for _ in range(30):
+        differences = expected[classes] - (X + offset)
+        np.testing.assert_allclose(
+            session.run([loss, train_op], {labels: classes})[0], (differences**2).sum() / 6, 1e-4
+        )
+        for label in (0, 2):
+            expected[label] -= 0.5 * differences[classes == label].sum(0) / (1 + (classes == label).sum())
+        offset += 0.1 * differences.mean(0)
+    np.testing.assert_allclose(session.run(centers), expected, atol=1e-5)
+    assert tf.trainable_variables() == [shift]
+
+
+def test_center_loss_refuses_one_hot_labels(graph):
+    with pytest.raises(errors.InvalidValueError, match="argmax"):
+        center_loss(X, np.eye(3, dtype=np.int32), 3)
+
+
+@pytest.mark.parametrize("nesterov", [False, True])
+def test_momentum_graph_takes_any_batch_and_length(graph, nesterov):
+    def loss_fn(x):
+        return tf.reduce_sum(x * variable("w", [0, 0, 0]))
+
+    built = build_momentum_graph(loss_fn, {"x": (tf.float32, [None, None, 3])}, 0.1, 0.5, use_nesterov=nesterov)
+    session = tf.Session()
+    session.run(built.initializer)
+    expected = velocity = 0
+    for batch, length in [(2, 5), (1, 1), (7, 3)]:
+        if batch == 7:
+            session.run(built.optimizer_initializer)
+            velocity = 0
+        session.run(built.train_op, {built.inputs["x"]: np.ones((batch, length, 3))})
+        velocity = 0.5 * velocity + batch * length
+        expected -= 0.1 * (batch * length + 0.5 * velocity if nesterov else velocity)
+    np.testing.assert_allclose(session.run(tf.trainable_variables()[0]), [expected] * 3, rtol=1e-6)
+    assert session.run(built.global_step) == 3
+
+
+def test_momentum_graph_refuses_a_bare_shape(graph):
+    with pytest.raises(errors.InvalidValueError, match=r"\(dtype, shape\)"):
+        build_momentum_graph(tf.reduce_sum, {"x": [None, None, 3]}, 0.1)

@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+
+from tests.train.support import OPTIMIZERS, AveragingOptimizer, loss_scaled, sgd, started, tf, variable
+from tf1compat import build_train_op, errors, optimizer_initializer, optimizer_variables
+
+ALL = {**OPTIMIZERS, "Averaging": lambda: AveragingOptimizer(tf.train.AdamOptimizer(0.1))}
+
+
+def names(variables):
+    return sorted(each.op.name for each in variables)
+
+
+def test_the_table_holds_every_optimizer_of_tf_train():
+    offered = {name[: -len("Optimizer")] for name in dir(tf.train) if name.endswith("Optimizer")}
+    assert offered - set(OPTIMIZERS) == {"", "SyncReplicas"}
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_exactly_one_optimizer_s_state_starts_afresh_without_a_feed(name, variables):
+    start = tf.placeholder(tf.float32, [2])
+    weight, step = tf.get_variable("w", initializer=start), tf.train.get_or_create_global_step()
+    loss = tf.reduce_sum(tf.square(weight - 3))
+    other = build_train_op(loss, ALL[name]())
+    not_ours = tf.global_variables()
+    opt = ALL[name]()
+    train_op = build_train_op(loss, opt, global_step=step)
+    assert names(optimizer_variables(opt)) == names(tf.global_variables()[len(not_ours) :])
+
+    reset, rewind = optimizer_initializer(opt), tf.assign(weight, [1, 2])
+    session = started({start: [1, 2]})
+
+    def trajectory():
+        return [(session.run(train_op), session.run([weight, optimizer_variables(opt)]))[1] for _ in range(3)]
+
+    first = trajectory()
+    session.run(other)
+    session.run(rewind)
+    before = session.run(not_ours)
+    session.run(reset)
+    np.testing.assert_equal(session.run(not_ours), before)
+    np.testing.assert_equal(trajectory(), first)
+
+
+@pytest.mark.parametrize("name", ["Adam", "RMSProp"])
+def test_slots_that_minimize_sized_from_a_placeholder(name, variables):
+    start = tf.placeholder(tf.float32, [None])
+    weight = tf.get_variable("w", initializer=start, validate_shape=False)
+    opt = OPTIMIZERS[name]()
+    train_op = opt.minimize(tf.reduce_sum(tf.square(weight)))
+    session = tf.Session()
+    for initializer in (weight.initializer, tf.global_variables_initializer()):
+        session.run(initializer, {start: [1, 2]})
+    fresh = session.run(optimizer_variables(opt))
+    session.run(train_op)
+    session.run(optimizer_initializer(opt))
+    np.testing.assert_equal(session.run(optimizer_variables(opt)), fresh)
+
+
+def test_shared_state_goes_with_a_var_list_that_covers_everything(graph):
+    first, second, untrained = variable("a", 1), variable("b", 1), variable("c", 1)
+    opt = loss_scaled(tf.train.AdamOptimizer(tf.Variable(0.1, trainable=False)))
+    build_train_op(first * second, opt)
+    assert names(optimizer_variables(opt, [first])) == ["a/Adam", "a/Adam_1"]
+    assert len(optimizer_variables(opt, [first, second])) == len(optimizer_variables(opt)) == 8
+    with pytest.raises(errors.InvalidValueError, match="no state for any variable"):
+        optimizer_variables(opt, [untrained])
+
+
+def test_a_variable_that_the_optimizer_made_is_state_and_one_it_was_given_is_not(graph):
+    class Counting(tf.train.GradientDescentOptimizer):
+        def __init__(self, rate):
+            super().__init__(rate)
+            self.calls = tf.Variable(0, trainable=False, name="calls")
+
+    assert names(optimizer_variables(Counting(tf.Variable(0.1, trainable=False)))) == ["calls"]
+
+
+def test_one_optimizer_in_two_graphs():
+    opt, graphs = tf.train.AdamOptimizer(), [tf.Graph(), tf.Graph()]
+    for graph in graphs:
+        with graph.as_default():
+            build_train_op(tf.square(variable("w", 1)), opt)
+            assert [each.graph for each in optimizer_variables(opt)] == [graph] * 4
+    with pytest.raises(errors.InvalidValueError, match="different graphs"):
+        optimizer_variables(opt)
+
+
+@pytest.mark.parametrize("function", [optimizer_variables, optimizer_initializer])
+def test_bad_input(graph, function):
+    for opt in (tf.train.AdamOptimizer(), loss_scaled(tf.train.MomentumOptimizer(0.1, 0.9))):
+        with pytest.raises(errors.InvalidValueError, match="no state yet.*build_train_op"):
+            function(opt)
+    with pytest.raises(errors.InvalidTypeError, match="not an instance"):
+        function(tf.train.AdamOptimizer)
+
+
+def test_finalized_graph(graph):
+    graph.finalize()
+    assert optimizer_variables(sgd()) == []
+    with pytest.raises(errors.InvalidValueError, match="finalized"):
+        optimizer_initializer(sgd())
