@@ -1,0 +1,28 @@
+"""TensorFlow's lookup tables, and the one whose constructor contrib spelled differently."""
+
+from typing import Any, Optional
+
+from tensorflow.python.ops import lookup_ops
+
+from tf1compat._backend import tf
+
+__all__ = ["HashTable", "lookup_ops"]
+
+
+class HashTable(tf.lookup.StaticHashTable):
+    """An immutable table. Only tables given the same `shared_name` share their contents."""
+
+    def __init__(
+        self, initializer: Any, default_value: Any, shared_name: Optional[str] = None, name: Optional[str] = None
+    ) -> None:
+        self._given_shared_name = shared_name
+        super().__init__(initializer, default_value, name=name)
+
+    def _create_resource(self) -> Any:
+        if self._given_shared_name or not tf.executing_eagerly():
+            self._shared_name = self._given_shared_name
+        return super()._create_resource()
+
+    @property
+    def init(self) -> Any:
+        return self.initializer

@@ -1,0 +1,25 @@
+"""`tf.contrib.factorization`, of which k-means moved into TensorFlow itself."""
+
+from tf1compat._catalog.deep_paths import gathered
+from tf1compat._catalog.rows import Modules, same_as, unsupported
+
+_KMEANS = same_as(
+    "python.ops.clustering_ops", "COSINE_DISTANCE KMEANS_PLUS_PLUS_INIT KMeans RANDOM_INIT SQUARED_EUCLIDEAN_DISTANCE"
+)
+
+MODULES: Modules = gathered(
+    "contrib.factorization",
+    "python.ops",
+    {
+        "clustering_ops": [_KMEANS],
+        "gmm": [unsupported("GMM GmmAlgorithm gmm", "is not supplied.", "Use sklearn.mixture.GaussianMixture.")],
+        "kmeans": [same_as("estimator.experimental", "KMeansClustering=KMeans")],
+        "wals": [
+            unsupported(
+                "WALSMatrixFactorization WALSModel",
+                "needs kernels that TensorFlow 2 does not ship.",
+                "Use AlternatingLeastSquares from the package implicit.",
+            )
+        ],
+    },
+)

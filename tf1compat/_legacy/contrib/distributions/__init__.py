@@ -1,0 +1,1 @@
+"""tf.contrib.distributions, on the base classes of tf.distributions."""

@@ -1,0 +1,1 @@
+"""The parts of tf.contrib.eager that did not move into TensorFlow itself."""

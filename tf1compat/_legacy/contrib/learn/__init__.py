@@ -1,0 +1,1 @@
+"""tf.contrib.learn: its data sets and preprocessing."""

@@ -1,0 +1,40 @@
+"""Adagrad for a regularizer that should not count towards the accumulators."""
+
+import contextlib
+from typing import Any, Iterator
+
+from tf1compat._backend import tf
+from tf1compat._backend.optimizer_parts import adagrad_rate
+from tf1compat._legacy.contrib.opt import updates
+
+
+class RegAdagradOptimizer(updates.DenseRule, updates.SparseRule, tf.train.AdagradOptimizer):
+    def __init__(
+        self,
+        learning_rate: Any,
+        initial_accumulator_value: float = 0.1,
+        use_locking: bool = False,
+        name: str = "RegAdagrad",
+    ) -> None:
+        super().__init__(learning_rate, initial_accumulator_value, use_locking, name)
+        self._accumulates = True
+
+    @contextlib.contextmanager
+    def avoid_updating_slots(self) -> Iterator[None]:
+        """Updates built in this block use the accumulators without adding to them."""
+        before, self._accumulates = self._accumulates, False
+        try:
+            yield
+        finally:
+            self._accumulates = before
+
+    def _step(self, kernel: str, var: Any, **inputs: Any) -> Any:
+        state = {"var": var, "accum": self.get_slot(var, "accumulator")}
+        rate = adagrad_rate(self, var.dtype.base_dtype)
+        return updates.run_kernel(self, kernel, state, lr=rate, update_slots=self._accumulates, **inputs)
+
+    def _update(self, grad: Any, var: Any) -> Any:
+        return self._step("ApplyAdagrad", var, grad=grad)
+
+    def _update_rows(self, grad: Any, var: Any, rows: Any) -> Any:
+        return self._step("SparseApplyAdagrad", var, grad=grad, indices=rows)

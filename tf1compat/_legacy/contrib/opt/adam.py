@@ -1,0 +1,125 @@
+"""Variants of Adam."""
+
+from typing import Any, List
+
+from tf1compat._backend import optimizer_parts as parts
+from tf1compat._backend import tf
+from tf1compat._legacy.contrib.opt import updates
+
+
+def _state(adam: Any, var: Any) -> Any:
+    return {"var": var, "m": adam.get_slot(var, "m"), "v": adam.get_slot(var, "v")}
+
+
+def _unbiased_rate(adam: Any, dtype: Any) -> Any:
+    first, second = parts.adam_powers(adam, dtype)
+    return parts.adam_settings(adam, dtype).lr * tf.sqrt(1 - second) / (1 - first)
+
+
+class LazyAdamOptimizer(updates.SparseRule, tf.train.AdamOptimizer):
+    """Adam that leaves a row and its moments alone while the row has no gradient."""
+
+    def _update_rows(self, grad: Any, var: Any, rows: Any) -> Any:
+        _, beta1, beta2, epsilon = parts.adam_settings(self, grad.dtype)
+        m, v = self.get_slot(var, "m"), self.get_slot(var, "v")
+        mean = beta1 * tf.gather(m, rows) + (1 - beta1) * grad
+        square = beta2 * tf.gather(v, rows) + (1 - beta2) * tf.square(grad)
+        step = _unbiased_rate(self, grad.dtype) * mean / (tf.sqrt(square) + epsilon)
+        return tf.group(
+            updates.write_rows(self, m, rows, mean),
+            updates.write_rows(self, v, rows, square),
+            updates.subtract_rows(self, var, rows, step),
+        )
+
+
+class NadamOptimizer(updates.DenseRule, updates.SparseRule, tf.train.AdamOptimizer):
+    """Adam with Nesterov momentum (Dozat, 2016)."""
+
+    def _update(self, grad: Any, var: Any) -> Any:
+        dtype = var.dtype.base_dtype
+        inputs = dict(zip(("beta1_power", "beta2_power"), parts.adam_powers(self, dtype)))
+        inputs.update(zip(("lr", "beta1", "beta2", "epsilon"), parts.adam_settings(self, dtype)))
+        return updates.run_kernel(self, "ApplyAdam", _state(self, var), grad=grad, use_nesterov=True, **inputs)
+
+    def _update_rows(self, grad: Any, var: Any, rows: Any) -> Any:
+        _, beta1, beta2, epsilon = parts.adam_settings(self, grad.dtype)
+        mean = updates.decay_and_add_rows(self, self.get_slot(var, "m"), beta1, rows, grad)
+        square = updates.decay_and_add_rows(self, self.get_slot(var, "v"), beta2, rows, tf.square(grad))
+        ahead = beta1 * mean + (1 - beta1) * grad
+        step = _unbiased_rate(self, grad.dtype) * ahead / (tf.sqrt(square) + epsilon)
+        return updates.subtract_rows(self, var, rows, step)
+
+
+class AdaMaxOptimizer(updates.DenseRule, updates.SparseRule, tf.train.AdamOptimizer):
+    """Adam under the infinity norm (Kingma and Ba, 2015, section 7.1)."""
+
+    def __init__(
+        self,
+        learning_rate: Any = 0.001,
+        beta1: Any = 0.9,
+        beta2: Any = 0.999,
+        epsilon: Any = 1e-8,
+        use_locking: bool = False,
+        name: str = "AdaMax",
+    ) -> None:
+        super().__init__(learning_rate, beta1, beta2, epsilon, use_locking, name)
+        self._first_power = beta1
+
+    def _create_slots(self, var_list: List[Any]) -> None:
+        self._power = parts.shared_state(self, "beta1_power", self._first_power, var_list)
+        parts.add_zero_slots(self, var_list, "m", "v")
+
+    def _update(self, grad: Any, var: Any) -> Any:
+        inputs = dict(zip(("lr", "beta1", "beta2", "epsilon"), parts.adam_settings(self, var.dtype.base_dtype)))
+        power = updates.setting(self._power, var)
+        return updates.run_kernel(self, "ApplyAdaMax", _state(self, var), grad=grad, beta1_power=power, **inputs)
+
+    def _update_rows(self, grad: Any, var: Any, rows: Any) -> Any:
+        rate, beta1, beta2, epsilon = parts.adam_settings(self, grad.dtype)
+        m, v = self.get_slot(var, "m"), self.get_slot(var, "v")
+        mean = beta1 * tf.gather(m, rows) + (1 - beta1) * grad
+        peak = tf.maximum(beta2 * tf.gather(v, rows), tf.abs(grad))
+        step = rate / (1 - updates.setting(self._power, var)) * (mean / (peak + epsilon))
+        return tf.group(
+            updates.write_rows(self, m, rows, mean),
+            updates.write_rows(self, v, rows, peak),
+            updates.subtract_rows(self, var, rows, step),
+        )
+
+    def _finish(self, update_ops: List[Any], name_scope: str) -> Any:
+        with tf.control_dependencies(update_ops), tf.colocate_with(self._power):
+            beta1 = parts.adam_settings(self, self._power.dtype.base_dtype).beta1
+            advanced = self._power.assign(self._power * beta1, use_locking=parts.uses_locking(self))
+        return tf.group(*update_ops, advanced, name=name_scope)
+
+
+class AdamGSOptimizer(tf.train.AdamOptimizer):
+    """Adam that takes its bias correction from a step counter, and so keeps no powers of beta."""
+
+    def __init__(
+        self,
+        global_step: Any = 0,
+        learning_rate: Any = 0.001,
+        beta1: Any = 0.9,
+        beta2: Any = 0.999,
+        epsilon: Any = 1e-8,
+        use_locking: bool = False,
+        name: str = "Adam",
+    ) -> None:
+        super().__init__(learning_rate, beta1, beta2, epsilon, use_locking, name)
+        self._counter = global_step
+
+    def _create_slots(self, var_list: List[Any]) -> None:
+        parts.add_zero_slots(self, var_list, "m", "v")
+
+    def _get_beta_accumulators(self) -> Any:
+        settings = parts.adam_settings(self, tf.float32)
+        step = tf.cast(self._counter, tf.float32) + 1
+        return settings.beta1**step, settings.beta2**step
+
+    def _finish(self, update_ops: List[Any], name_scope: str) -> Any:
+        return tf.group(update_ops, name=name_scope)
+
+
+class LazyAdamGSOptimizer(AdamGSOptimizer, LazyAdamOptimizer):
+    """AdamGSOptimizer with the sparse update of LazyAdamOptimizer."""

@@ -1,0 +1,110 @@
+"""Changes how often examples occur, by repeating or rejecting them."""
+
+from typing import Any, Callable, List, Optional
+
+from tf1compat._backend import tf
+from tf1compat._backend.optimizer_parts import assign_moving_average
+
+
+def resample_at_rate(
+    inputs: Any, rates: Any, scope: Any = None, seed: Any = None, back_prop: bool = False
+) -> List[Any]:
+    """Repeats each row a Poisson number of times. Gradients reach `inputs` and never `rates`, as they did in 1.15."""
+    with tf.name_scope(scope, "resample_at_rate", [*inputs, rates]):
+        rates = tf.convert_to_tensor(rates, name="rates")
+        counts = tf.cast(tf.random_poisson(rates, (), rates.dtype, seed=seed), tf.int32)
+        rows = tf.repeat(tf.range(tf.size(counts)), counts)
+        return [tf.gather(tensor, rows if back_prop else tf.stop_gradient(rows)) for tensor in inputs]
+
+
+def weighted_resample(
+    inputs: Any, weights: Any, overall_rate: Any, scope: Any = None, mean_decay: float = 0.999, seed: Any = None
+) -> Any:
+    """Resamples in proportion to `weights`. Returns the rows, and the rate at which each was drawn."""
+    with tf.name_scope(scope, "weighted_resample", inputs) as name:
+        with tf.variable_scope(scope, "estimate_mean", inputs):
+            zero = tf.zeros([], weights.dtype)
+            estimate = tf.get_local_variable("estimated_mean", dtype=weights.dtype, initializer=zero)
+            typical = assign_moving_average(estimate, tf.reduce_mean(weights), mean_decay)
+        rates = weights * overall_rate / typical
+        *rows, drawn_at = resample_at_rate([*inputs, rates], rates, name, seed)
+        return rows, drawn_at
+
+
+def _one_by_one(tensors: List[Any], threads: int, capacity: int) -> List[Any]:
+    batch = tf.train.batch(tensors, 1, threads, capacity, enqueue_many=True)
+    return [tf.squeeze(part, [0]) for part in tf.nest.flatten(batch)]
+
+
+def _batch_by_chance(example: List[Any], chance: Any, batch_size: int, threads: int) -> List[Any]:
+    return tf.nest.flatten(tf.train.maybe_batch(example, tf.random_uniform([]) < chance, batch_size, threads))
+
+
+def _checked(value: Any, *checks: Any) -> Any:
+    with tf.control_dependencies(checks):
+        return tf.identity(value)
+
+
+def rejection_sample(
+    tensors: Any,
+    accept_prob_fn: Callable[[Any], Any],
+    batch_size: int,
+    queue_threads: int = 1,
+    enqueue_many: bool = False,
+    prebatch_capacity: int = 16,
+    prebatch_threads: int = 1,
+    runtime_checks: bool = False,
+    name: Optional[str] = None,
+) -> List[Any]:
+    """Batches of examples, each kept with the probability that `accept_prob_fn` gives it."""
+    with tf.variable_scope(name, "rejection_sample", tensors):
+        example = [tf.convert_to_tensor(tensor) for tensor in tensors]
+        if enqueue_many:
+            example = _one_by_one(example, prebatch_threads, prebatch_capacity)
+        chance = accept_prob_fn(example)
+        if runtime_checks:
+            chance = _checked(chance, tf.assert_non_negative(chance), tf.assert_less_equal(chance, 1.0))
+        return _batch_by_chance(example, chance, batch_size, queue_threads)
+
+
+def _probabilities(values: Any) -> Any:
+    values = tf.convert_to_tensor(values, tf.float32)
+    values.shape.with_rank(1).assert_is_fully_defined()
+    excess = tf.abs(tf.reduce_sum(values) - 1)
+    return _checked(values, tf.assert_non_negative(values), tf.assert_less(excess, 1e-6, message="must sum to 1"))
+
+
+def _running_frequencies(labels: Any, classes: int) -> Any:
+    # Ten of each to begin with, so that no class starts out as impossible.
+    seen = tf.Variable([10] * classes, trainable=False, name="class_count", dtype=tf.int64)
+    counts = tf.cast(tf.assign_add(seen, tf.reduce_sum(tf.one_hot(labels, classes, dtype=tf.int64), 0)), tf.float64)
+    return tf.cast(counts / tf.reduce_sum(counts), tf.float32)
+
+
+def stratified_sample(
+    tensors: Any,
+    labels: Any,
+    target_probs: Any,
+    batch_size: int,
+    init_probs: Any = None,
+    enqueue_many: bool = False,
+    queue_capacity: int = 16,
+    threads_per_queue: int = 1,
+    name: Optional[str] = None,
+) -> Any:
+    """Batches, with their labels, in which the classes occur with `target_probs`."""
+    with tf.name_scope(name, "stratified_sample", [*tensors, labels]):
+        parts = [tf.convert_to_tensor(part) for part in (*tensors, labels)]
+        *parts, labels = parts if enqueue_many else [part[None] for part in parts]
+        wanted = _probabilities(target_probs)
+        classes = wanted.shape.num_elements()
+        found = _running_frequencies(labels, classes) if init_probs is None else _probabilities(init_probs)
+        found.shape.assert_is_compatible_with(wanted.shape)
+        reachable = tf.reduce_all((found > 0) | (wanted <= 0))
+        found = _checked(found, tf.Assert(reachable, ["A class that never occurs needs a target of 0:", found, wanted]))
+        surplus = tf.div_no_nan(wanted, found)
+        in_range = tf.assert_non_negative(labels), tf.assert_less(labels, tf.cast(classes, labels.dtype))
+        example = _one_by_one([*parts, _checked(labels, *in_range)], threads_per_queue, queue_capacity)
+        chance = tf.gather(surplus / tf.reduce_max(surplus), example[-1])
+        *batch, batch_labels = _batch_by_chance(example, chance, batch_size, threads_per_queue)
+        return batch, batch_labels
