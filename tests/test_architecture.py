@@ -10,6 +10,8 @@ from tests.support import RELEASE, ROOT, python
 
 PACKAGE = ROOT / "tf1compat"
 OPEN_TO_ALL = {"errors", "_repairs"}
+# These run in the reference Python, which has nothing of ours.
+STAND_ALONE = ["_compare.recorder", "_compare.isolation.bootstrap"]
 MAY_IMPORT = {
     "_backend": [],
     "_catalog": [],
@@ -40,7 +42,7 @@ def imports(module):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            assert not node.level, f"{module} has a relative import"
+            assert not node.level or is_within(module, *STAND_ALONE), f"{module} has a relative import"
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
@@ -60,19 +62,19 @@ def test_every_part_has_a_rule():
 
 
 def test_only_the_backend_and_the_recorder_import_tensorflow():
-    modules = [module for module in MODULES if not is_within(module, "_backend", "_compare.recorder")]
+    modules = [module for module in MODULES if not is_within(module, "_backend", *STAND_ALONE)]
     assert [module for module in modules if any(is_within(name, "tensorflow") for name in imports(module))] == []
 
 
 def test_only_the_backend_and_the_recorder_test_the_release():
-    modules = [module for module in MODULES if not is_within(module, "_backend", "_compare.recorder", "_catalog")]
+    modules = [module for module in MODULES if not is_within(module, "_backend", *STAND_ALONE, "_catalog")]
     pattern = re.compile(r"\btf\.(__version__|VERSION)\s*(\.startswith|\.split|[<>=!]=?)")
     assert [module for module in modules if pattern.search(MODULES[module].read_text(encoding="utf-8"))] == []
 
 
 def test_every_module_imports(tf1):
     """Neither ruff nor mypy notices a standard library name that is newer than Python 3.7."""
-    skipped = ["__init__", "__main__", "_redirect.bootstrap"]
+    skipped = ["__init__", "__main__", "_compare.isolation.bootstrap", "_redirect.bootstrap"]
     if RELEASE < (2, 0):
         # 1.15 is given the real thing instead.
         skipped += ["_backend", *(module for module in MODULES if re.match(r"_legacy\.(?!python)", module))]

@@ -1,3 +1,4 @@
+import importlib.util
 import os
 import shutil
 import subprocess
@@ -6,7 +7,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-import setuptools
 
 from tests.support import ROOT, python
 
@@ -23,7 +23,8 @@ def build_wheel(folder, installed):
     (packages,) = folder.glob("target/lib/*/site-packages")
     (packages / f"{installed}.dist-info").mkdir()
     build = "from setuptools import build_meta; build_meta.build_wheel('dist')"
-    environment = {**os.environ, "PYTHONPATH": str(Path(setuptools.__file__).parent.parent)}
+    tools = Path(importlib.util.find_spec("setuptools").origin).parent.parent
+    environment = {**os.environ, "PYTHONPATH": str(tools)}
     subprocess.run([folder / "target/bin/python", "-c", build], cwd=source, env=environment, check=True)
     (wheel,) = source.glob("dist/*.whl")
     return zipfile.ZipFile(wheel)

@@ -75,7 +75,7 @@ class Job:
 if __name__ == "__main__":
     with multiprocessing.get_context("{method}").Pool(1) as pool:
         print(pool.apply(Job().run), flush=True)
-    subprocess.run([sys.executable, "-c", "import cPickle; print(list(xrange(1)))"])
+    subprocess.run([sys.executable, "-c", "import cPickle; print(cPickle.loads(cPickle.dumps([0])))"])
     atexit.register(lambda: print(type(pickle.loads(pickle.dumps(Job()))) is Job))
 """
     )
@@ -122,7 +122,7 @@ def test_a_shadowed_sitecustomize_still_runs(tmp_path):
     [([], True, False), (["--include", "installed"], True, True), (["--exclude=mine"], False, False)],
 )
 def test_include_and_exclude_move_a_package_across_the_line(tmp_path, options, mine, installed):
-    probe = "try:\n    import cPickle\n    OLD = True\nexcept ImportError:\n    OLD = False\n"
+    probe = "try:\n    __import__('cPickle')\n    OLD = True\nexcept ImportError:\n    OLD = False\n"
     (tmp_path / "site-packages").mkdir()
     (tmp_path / "site-packages" / "installed.py").write_text(probe)
     (tmp_path / "mine.py").write_text(probe)

@@ -31,7 +31,13 @@ def test_every_listed_name_resolves_or_says_why_not(tf1):
             reach(tf1, path)
         except errors.UnsupportedNameError as error:
             wants_keras = not HAS_KERAS2 and "tf-keras" in str(error)
-            if not wants_keras and (decided.status != _catalog.UNSUPPORTED or decided.way_out not in str(error)):
+            # Which private names are left depends on the release.
+            is_private = path.partition(".")[0] in ("compiler", "core", "python", "tools")
+            if (
+                not wants_keras
+                and not is_private
+                and (decided.status != _catalog.UNSUPPORTED or decided.way_out not in str(error))
+            ):
                 wrong[path] = str(error)
         except Exception as error:
             wrong[path] = repr(error)
@@ -103,3 +109,9 @@ def test_a_write_to_a_private_module_reaches_the_real_one(tf1):
     with mock.patch.object(ops, "uid", "patched"):
         assert real.uid == ops.uid == "patched"
     assert real.uid is ops.uid is before
+
+
+def test_a_submodule_does_not_replace_the_function_of_its_name(tf1):
+    from tf1compat.v1.contrib.framework.python.ops.arg_scope import arg_scope
+
+    assert arg_scope is tf1.contrib.framework.arg_scope is tf1.contrib.framework.python.ops.arg_scope

@@ -78,12 +78,14 @@ def _import(name: str, globals: Any = None, locals: Any = None, fromlist: Any = 
         return _plain_import(name, globals, locals, fromlist, level)
     frame = sys._getframe().f_back
     # PyImport_Import passes an empty list, and the globals twice.
-    from_c = fromlist == [] and globals is not None and globals is locals and not _calls_import(frame)
+    from_c = fromlist == [] and globals is not None and globals is locals
     from_pickle = globals is None and frame is not None and frame.f_globals.get("__name__") == "pickle"
     is_users = owners.is_users_frame(frame, by_name=globals is None)
     if (from_c or from_pickle) and (is_users or name.startswith("tensorflow.")):
         _import_for_unpickling(name)
-    if from_c or from_pickle or not is_users:
+        if not is_users or not _calls_import(frame):
+            return sys.modules.get(name.partition(".")[0])
+    if not is_users:
         return _plain_import(name, globals, locals, fromlist, level)
     module = _load(name)
     if not fromlist:

@@ -1,6 +1,5 @@
 """What the user reads: tracebacks without our frames and with a hint, and no deprecation noise."""
 
-import os
 import sys
 import types
 import warnings
@@ -9,15 +8,15 @@ from typing import Any, Optional
 from tf1compat._legacy import python as old_python
 from tf1compat._redirect import settings, sources
 
-_FOLDER = os.path.dirname(__file__) + os.sep
+_MACHINERY = ("tf1compat._redirect", "tf1compat.v1._")
 _DEPRECATION_PHRASES = ("is deprecated", "are deprecated", "contrib module will not be included")
 
 
 def _is_machinery(frame: types.FrameType) -> bool:
-    name = frame.f_globals.get("__name__", "")
-    is_importlib = name.startswith(("importlib._bootstrap", "_frozen_importlib"))
+    name = str(frame.f_globals.get("__name__"))
+    is_importlib = name == "importlib" or name.startswith(("importlib._bootstrap", "_frozen_importlib"))
     is_runpy = name == "runpy" and sources.adopted_main is not None
-    return is_importlib or is_runpy or frame.f_code.co_filename.startswith(_FOLDER)
+    return is_importlib or is_runpy or name.startswith(_MACHINERY) or frame.f_code.co_filename == sources.__file__
 
 
 def _without_machinery(traceback: Optional[types.TracebackType]) -> Optional[types.TracebackType]:

@@ -1,5 +1,6 @@
 """Makes the modules of the view importable."""
 
+import importlib.util
 import sys
 import types
 from importlib.abc import Loader, MetaPathFinder
@@ -29,6 +30,21 @@ class _AliasLoader(Loader):
         sys.modules[module.__name__] = self.module
 
 
+def _keras_of_the_time() -> types.ModuleType:
+    """Beside 1.15, `import keras` needs no help if it is installed. Otherwise 1.15's own fork of it serves."""
+    return (
+        importlib.import_module("keras") if importlib.util.find_spec("keras") else _resolve.original("python", "keras")
+    )
+
+
+def _child(parent: types.ModuleType, name: str) -> Any:
+    if isinstance(parent, ViewModule):
+        return getattr(parent, name)
+    found = _resolve.member(parent, name)
+    # A function may hide the submodule that it is named after.
+    return found if isinstance(found, types.ModuleType) else sys.modules.get(f"{parent.__name__}.{name}")
+
+
 class ViewFinder(MetaPathFinder):
     def find_spec(self, fullname: str, path: Any = None, target: Any = None) -> Optional[ModuleSpec]:
         if not fullname.startswith(_resolve.ROOT + "."):
@@ -36,10 +52,13 @@ class ViewFinder(MetaPathFinder):
         view_path = fullname[len(_resolve.ROOT) + 1 :]
         parent_path, _, name = view_path.rpartition(".")
         entry = _catalog.members(parent_path).get(name)
-        if entry and entry.is_module:
+        if _backend.IS_ORIGINAL and view_path.partition(".")[0] == "_keras":
+            if not parent_path:
+                return ModuleSpec(fullname, _AliasLoader(_keras_of_the_time()), is_package=True)
+        elif (entry and entry.is_module) or _catalog.members(view_path):
             return ModuleSpec(fullname, _ViewLoader(), is_package=True)
         try:
-            found = self._member(fullname)
+            found = _child(sys.modules[fullname.rpartition(".")[0]], name)
         except errors.UnsupportedNameError as error:
             # `from m import x` would drop the message of an AttributeError.
             raise errors.UnsupportedImportError(str(error)) from None
@@ -49,11 +68,3 @@ class ViewFinder(MetaPathFinder):
             # Not None: the next finder would load a real parent's file a second time, under the view's name.
             raise ModuleNotFoundError(f"No module named 'tensorflow.{view_path}'", name=fullname)
         return ModuleSpec(fullname, _AliasLoader(found), is_package=True)
-
-    @staticmethod
-    def _member(fullname: str) -> Any:
-        parent_name, _, name = fullname.rpartition(".")
-        parent = sys.modules[parent_name]
-        if _backend.IS_ORIGINAL and ".compat.v1." not in fullname:
-            return _resolve.original_module(fullname[len(_resolve.ROOT) + 1 :])
-        return getattr(parent, name) if isinstance(parent, ViewModule) else _resolve.member(parent, name)

@@ -44,12 +44,34 @@ def _owns_state(module: types.ModuleType, name: str) -> bool:
     return _path(module).startswith("python.") and _passes_through(module, name)
 
 
+def _hides_submodule(module: types.ModuleType, name: str) -> bool:
+    """Whether a function has the name of a submodule, as `arg_scope` does. Importing the latter must not replace it."""
+    entry = _catalog.members(_path(module)).get(name)
+    return bool(entry and not entry.is_module and _catalog.members(_catalog.join(_path(module), name)))
+
+
+def _starred(module: types.ModuleType) -> List[str]:
+    """The names for `import *`. Raises if most of them wait for a package, rather than leave a NameError for later."""
+    found, wanting = [], []
+    for name in dir(module):
+        try:
+            if not name.startswith("_"):
+                getattr(module, name)
+                found.append(name)
+        except AttributeError as error:
+            if isinstance(error.__cause__, errors.UnsupportedImportError):
+                wanting.append(error.__cause__)
+    if len(wanting) > len(found):
+        raise wanting[0]
+    return found
+
+
 class ViewModule(types.ModuleType):
     # No helpers as methods: every attribute of this class would hide a name of TensorFlow's.
 
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
-            return [name for name in dir(self) if not name.startswith("_") and hasattr(self, name)]
+            return _starred(self)
         try:
             value = _find(self, name)
         except errors.UnsupportedImportError as error:
@@ -61,7 +83,7 @@ class ViewModule(types.ModuleType):
     def __setattr__(self, name: str, value: Any) -> None:
         if _owns_state(self, name) and not isinstance(value, types.ModuleType):
             setattr(_source(self), name, value)
-        else:
+        elif not (isinstance(value, ViewModule) and _hides_submodule(self, name)):
             super().__setattr__(name, value)
 
     def __delattr__(self, name: str) -> None:

@@ -1,5 +1,6 @@
 """Turns a catalog entry into the object that it stands for."""
 
+import contextlib
 import functools
 import importlib
 import types
@@ -32,31 +33,28 @@ def follow(start: Any, path: str) -> Any:
     return functools.reduce(member, filter(None, path.split(".")), start)
 
 
-def original_module(path: str) -> types.ModuleType:
-    """The module at `path` in TensorFlow 1.15 itself."""
-    if path.partition(".")[0] == "_keras":
-        # Stand-alone Keras is a package of its own there.
-        return importlib.import_module(path[1:])
-    # Import first: attributes lead astray there (`tensorflow.python.ops` is framework.ops), or are sealed off.
-    if path.partition(".")[0] in ("contrib", "core", "examples", "python", "tools"):
-        try:
-            return importlib.import_module(f"tensorflow.{path}")
-        except ModuleNotFoundError:
-            pass
-    parent, _, name = path.rpartition(".")
-    return member(original_module(parent), name) if path else importlib.import_module("tensorflow")
-
-
 def original(module: str, name: str) -> Any:
     """The name in TensorFlow 1.15 itself."""
+    path = _catalog.join(module, name)
+    # Attributes lead astray below `python`: `tensorflow.python.ops` is framework.ops.
+    if path.partition(".")[0] != "python":
+        # compat.v1 has the same objects, without a deprecation notice for each.
+        for root in (_backend.tf, importlib.import_module("tensorflow")):
+            with contextlib.suppress(AttributeError):
+                return functools.reduce(getattr, path.split("."), root)
     if module == "python" and not name.startswith("__"):
-        return original_module(f"python.{name}")
+        with contextlib.suppress(ModuleNotFoundError):
+            return importlib.import_module(f"tensorflow.{path}")
     try:
-        return getattr(original_module(module), name)
-    except AttributeError:
-        if name.startswith("__"):
-            raise
-        return original_module(_catalog.join(module, name))
+        parent = importlib.import_module(_catalog.join("tensorflow", module).rstrip("."))
+    except ModuleNotFoundError:
+        parent = original_module(module)
+    return member(parent, name)
+
+
+def original_module(path: str) -> types.ModuleType:
+    module, _, name = path.rpartition(".")
+    return original(module, name)
 
 
 def _native(module: str, name: str) -> Any:

@@ -2,10 +2,10 @@
 
 import functools
 import importlib
-import importlib.util
 import sys
 from typing import Any
 
+from tf1compat import _speed
 from tf1compat._backend.graph_mode import enter_graph_mode
 from tf1compat._redirect import settings
 from tf1compat.v1._finder import ViewFinder
@@ -41,6 +41,5 @@ def start(root: str) -> None:
     enter_graph_mode()
     sys.modules[root].__class__ = ViewModule
     sys.meta_path.insert(0, ViewFinder())
-    if importlib.util.find_spec("tf1compat._speed") and hasattr(importlib.import_module("tf1compat._speed"), "start"):
-        importlib.import_module("tf1compat._speed").start()
+    _speed.start()
     apply(settings.active or settings.Settings())
