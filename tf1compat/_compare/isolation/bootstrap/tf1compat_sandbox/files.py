@@ -56,7 +56,7 @@ def text(path):
     # type: (Any) -> str
     if hasattr(os, "fsdecode"):
         return os.fsdecode(path)
-    return path.encode("utf-8") if isinstance(path, type(b"".decode())) else str(path)
+    return str(path.encode("utf-8") if isinstance(path, type(b"".decode())) else path)
 
 
 def _encoded(path):

@@ -183,18 +183,10 @@ class _Finder(object):
         # type: (str) -> Any
         return None if name in self._busy else _PATCHES.get(name.replace("tensorflow_core.", "tensorflow."))
 
-    def _ask_others(self, ask, name):
-        # type: (Callable[[str], Any], str) -> Any
-        self._busy.add(name)
-        try:
-            return ask(name)
-        finally:
-            self._busy.discard(name)
-
     def find_spec(self, name, path=None, target=None):
         # type: (str, Any, Any) -> Any
         patch = self._patch_for(name)
-        spec = patch and self._ask_others(importlib.import_module("importlib.util").find_spec, name)
+        spec = patch and importlib.import_module("importlib.machinery").PathFinder.find_spec(name, path)
         if spec:
             execute = spec.loader.exec_module
             spec.loader.exec_module = lambda module: (execute(module), patch(module))[0]
@@ -207,8 +199,13 @@ class _Finder(object):
 
     def load_module(self, name):
         # type: (str) -> Any
-        module = self._ask_others(importlib.import_module, name)
-        self._patch_for(name)(module)
+        patch = self._patch_for(name)
+        self._busy.add(name)
+        try:
+            module = importlib.import_module(name)
+        finally:
+            self._busy.discard(name)
+        patch(module)
         return module
 
 

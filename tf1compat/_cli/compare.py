@@ -1,0 +1,211 @@
+"""`tf1compat compare`."""
+
+import argparse
+import json
+import math
+import os
+import platform
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any, Dict, List
+
+from tf1compat import errors
+from tf1compat._cli import compare_runs, launch
+from tf1compat._compare import isolation, judge, page, record, wording
+from tf1compat._redirect import settings
+
+_REPORT_VERSION = 1
+_DEFAULT_STEPS = 20
+#: Unless the user has chosen the number of steps, recording ends once it has stored this much.
+_DEFAULT_BYTES = 2 * 10**9
+_MOST_FINDINGS_PRINTED = 8
+_STATUS = {"match": 0, "different": 1, "not repeatable": 2}
+# What a slip of the hand would most hurt to lose.
+_PRECIOUS = (".py", ".ipynb", ".index", ".meta", ".ckpt", ".h5", ".pb", ".npy", ".npz", ".pkl")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    launch.add_script_arguments(parser)
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--reference", metavar="PYTHON", help="an interpreter that has TensorFlow 1.15")
+    source.add_argument("--against", metavar="FILE", help="a reference run kept by --record")
+    parser.add_argument("--record", metavar="FILE", help="keep the reference run")
+    parser.add_argument("--json", metavar="FILE", help="write the report as JSON")
+    parser.add_argument("--html", metavar="FILE", help="write the report as one page")
+    steps = f"how many training steps to compare (default: {_DEFAULT_STEPS}, fewer past 2 GB of values)"
+    parser.add_argument("--steps", "--max-steps", type=int, metavar="N", help=steps)
+    parser.add_argument("--seed", type=int, metavar="N", help="for the draws that the script leaves unseeded")
+    parser.add_argument("--verbose", action="store_true", help="show the script's output")
+
+
+def _check_output(option: str, path: str, inputs: List[str]) -> None:
+    """Before the runs, which take a while."""
+    real = os.path.realpath(path)
+    name, folder = os.path.basename(real), os.path.dirname(real)
+    if real in map(os.path.realpath, inputs):
+        raise errors.InvalidValueError(f"{option} {path!r} is named twice on the command line. Choose another file.")
+    if os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path):
+        return
+    if os.path.isdir(real) or not os.path.isdir(folder) or not os.access(folder, os.W_OK):
+        raise errors.InvalidValueError(f"{option}: cannot write {path!r}. Name a file in a folder that exists.")
+    is_precious = name.endswith(_PRECIOUS) or name == "checkpoint" or ".data-0" in name
+    if os.path.exists(real) and is_precious and not (option == "--record" and record.is_record(real)):
+        raise errors.InvalidValueError(f"{option} would overwrite {path!r}. Choose another file.")
+
+
+def _check_options(options: argparse.Namespace) -> None:
+    if options.target[0] == "-":
+        raise errors.InvalidValueError("the script is run several times, so it cannot come from standard input.")
+    if options.steps is not None and options.steps < 1:
+        raise errors.InvalidValueError(f"--steps must be at least 1, not {options.steps}.")
+    settings.validate(settings.Settings(seed=options.seed))
+    for option in ("record", "seed"):
+        if options.against is not None and getattr(options, option) is not None:
+            raise errors.InvalidValueError(f"--{option} needs --reference: --against takes its record as it is.")
+    taken = [path for path in (*options.target, options.against, options.reference) if path and os.path.isfile(path)]
+    for option in ("record", "json", "html"):
+        path = getattr(options, option)
+        if path is not None:
+            _check_output(f"--{option}", path, taken)
+            taken.append(path)
+
+
+def _portable(folder: str) -> str:
+    here = os.path.realpath(os.getcwd())
+    return os.path.relpath(folder, here) if (folder + os.sep).startswith(here + os.sep) else folder
+
+
+def _measurements(outcome: compare_runs.Outcome, steps: int) -> Path:
+    """The file of a run that has followed the record, with a last line if it ended too soon."""
+    path = outcome.folder / "measured.jsonl"
+    with path.open("a") as file:
+        if not outcome.failure and not (outcome.folder / "stopped").exists():
+            if outcome.steps < steps or not outcome.used_a_session:
+                problem = "ends here, but goes on in the reference"
+                line = {"step": outcome.steps + 1, "kind": "call", "name": "script", "problem": problem}
+                print(json.dumps(line), file=file)
+    return path
+
+
+def _measure_noise(runs: compare_runs.Runs, python: str, name: str, steps: int) -> None:
+    nudge = dict(zip(record.NOISE, (0, 1, -1)))[name]
+    title = f"measuring the reference's noise ({name.replace('-', ' ')})"
+    outcome = runs.follow_in_reference(python, title, name, nudge)
+    if outcome.failure and not nudge:
+        raise errors.InvalidValueError(
+            f"the reference is not repeatable: the second time, the script {outcome.failure}"
+        )
+    shutil.move(str(_measurements(outcome, steps)), runs.record / f"{name}.jsonl")
+
+
+def _record(options: argparse.Namespace, runs: compare_runs.Runs, python: str, remarks: List[str]) -> Dict[str, Any]:
+    """Makes the reference's runs, and returns the record's header."""
+    runs.seed = options.seed or 0
+    outcome = runs.record_reference(python, options.steps or _DEFAULT_STEPS, None if options.steps else _DEFAULT_BYTES)
+    header = {
+        "script": options.target,
+        "versions": json.loads((runs.record / "versions.json").read_text()),
+        "seed": runs.seed,
+        "steps": outcome.steps,
+        "stopped": (runs.record / "stopped").exists(),
+        "visible": [_portable(folder) for folder in runs.visible],
+    }
+    if header["stopped"] and not options.steps and outcome.steps < _DEFAULT_STEPS:
+        remarks.append("Recording ended early, at 2 GB of values. Pass --steps for more.")
+    for name in record.NOISE if options.record else record.NOISE[:1]:
+        _measure_noise(runs, python, name, outcome.steps)
+    if options.record:
+        record.pack(runs.record, header, options.record)
+        remarks.append(f"The reference run is kept in {options.record}.")
+    return header
+
+
+def _load(options: argparse.Namespace, runs: compare_runs.Runs, remarks: List[str]) -> Dict[str, Any]:
+    runs.record.mkdir()
+    header = record.unpack(options.against, runs.record)
+    runs.seed, runs.visible = header["seed"], header["visible"]
+    if options.steps and options.steps > header["steps"] and header["stopped"]:
+        raise errors.InvalidValueError(
+            f"{options.against!r} holds {wording.counted(header['steps'], 'step')}. Record it again with --steps "
+            f"{options.steps}."
+        )
+    if options.steps and options.steps < header["steps"]:
+        record.shorten(runs.record, options.steps)
+        header["steps"] = options.steps
+    if header["script"] != options.target:
+        remarks.append(f"The record was made from: {' '.join(header['script'])}")
+    return header
+
+
+def _compare(options: argparse.Namespace, runs: compare_runs.Runs) -> Dict[str, Any]:
+    remarks: List[str] = []
+    python = None if options.reference is None else compare_runs.interpreter(options.reference)
+    header = _record(options, runs, python, remarks) if python else _load(options, runs, remarks)
+    outcome = runs.follow_here()
+    measured = _measurements(outcome, header["steps"])
+    if python and not options.record and judge.needs_nudged_runs(measured):
+        for name in record.NOISE[1:]:
+            _measure_noise(runs, python, name, header["steps"])
+    repeat, *nudged = (runs.record / f"{name}.jsonl" for name in record.NOISE)
+    judged = judge.judge(measured, repeat, nudged, header["steps"])
+    if outcome.failure and judged["verdict"] != "different":
+        raise errors.InvalidValueError(f"the script runs under the reference, but here it {outcome.failure}")
+    if outcome.failure:
+        remarks.append(f"Here, the script then {outcome.failure}")
+    remarks += [f"No run resumed from the checkpoints in {_portable(folder)}." for folder in outcome.hidden]
+    remarks += [f"The script needs the checkpoints in {folder}; every run read them." for folder in header["visible"]]
+    return {
+        "format": "tf1compat-compare",
+        "version": _REPORT_VERSION,
+        "script": options.target,
+        "reference": header["versions"],
+        "here": {"python": platform.python_version(), "tensorflow": launch.tensorflow_version()},
+        "steps": outcome.steps,
+        "remarks": remarks,
+        **judged,
+    }
+
+
+def _strict(value: Any) -> Any:
+    """JSON has no NaN and no infinity: they become strings."""
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_strict(item) for item in value]
+    return json.dumps(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _print(report: Dict[str, Any]) -> None:
+    differences = report["differences"]
+    lines = [wording.subject(report), *map(wording.finding, differences[:_MOST_FINDINGS_PRINTED])]
+    if len(differences) > _MOST_FINDINGS_PRINTED:
+        lines.append(f"... and {len(differences) - _MOST_FINDINGS_PRINTED} more; --json and --html list all.")
+    text = "\n".join([*lines, *(f"note: {note}" for note in wording.notes(report)), wording.headline(report)])
+    # Names come from the user's graph, and must not steer the terminal.
+    text = "".join(letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in text)
+    print(text.encode(sys.stdout.encoding or "utf-8", "backslashreplace").decode(sys.stdout.encoding or "utf-8"))
+
+
+def _write(path: str, text: str) -> None:
+    with record.replacing(path) as file:
+        file.write(text.encode("utf-8", "backslashreplace"))
+
+
+def main(options: argparse.Namespace) -> int:
+    wanted = launch.script_settings(options)
+    _check_options(options)
+    try:
+        with isolation.unwinding_on_termination(), tempfile.TemporaryDirectory(prefix="tf1compat-compare-") as folder:
+            report = _compare(options, compare_runs.Runs(Path(folder), options.target, wanted, options.verbose))
+        _print(report)
+        if options.json:
+            _write(options.json, json.dumps(_strict(report), indent=1) + "\n")
+        if options.html:
+            _write(options.html, page.render(report))
+    except OSError as error:
+        raise errors.InvalidValueError(
+            f"{error}. Working files go to {tempfile.gettempdir()}; TMPDIR moves them."
+        ) from None
+    return _STATUS[report["verdict"]]

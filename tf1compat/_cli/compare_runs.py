@@ -1,0 +1,166 @@
+"""The runs of the user's script that `compare` makes, one after the other, each in a sandbox of its own."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any, Dict, List, NamedTuple, Optional, Sequence
+
+from tf1compat import _compare, errors
+from tf1compat._cli import launch
+from tf1compat._compare import recorder
+from tf1compat._compare.isolation import Sandbox
+from tf1compat._redirect import settings
+
+_FOLLOWER = str(Path(_compare.__file__).with_name("follower.py"))
+_LAST_BYTES, _LAST_LINES = 16384, 25
+_SECONDS_BETWEEN_LOG_LINES = 15
+
+
+class Outcome(NamedTuple):
+    folder: Path
+    #: Why the script failed, with the end of its output; None if it finished or was stopped.
+    failure: Optional[str]
+    #: Where it looked for a checkpoint that was hidden from it.
+    hidden: List[str]
+
+    @property
+    def steps(self) -> int:
+        return _steps_made(self.folder)
+
+    @property
+    def used_a_session(self) -> bool:
+        return (self.folder / "claimed").exists()
+
+
+def _steps_made(folder: Path) -> int:
+    return (folder / "steps").stat().st_size if (folder / "steps").exists() else 0
+
+
+class _Progress:
+    """One line that is redrawn on a terminal, and a line now and then in a log."""
+
+    def __init__(self, title: str, redraws: bool) -> None:
+        self._title, self._redraws = title, redraws
+        self._start = self._last = time.monotonic()
+        if not redraws:
+            print(f"tf1compat: {title}", file=sys.stderr, flush=True)
+
+    def show(self, steps: int) -> None:
+        now = time.monotonic()
+        line = f"tf1compat: {self._title}: {f'step {steps}' if steps else 'starting'}, {now - self._start:.0f} s"
+        if self._redraws:
+            print(f"\r{line[: shutil.get_terminal_size().columns - 1]}\033[K", end="", file=sys.stderr, flush=True)
+        elif now - self._last > _SECONDS_BETWEEN_LOG_LINES:
+            self._last = now
+            print(line, file=sys.stderr, flush=True)
+
+    def close(self) -> None:
+        if self._redraws:
+            print("\r\033[K", end="", file=sys.stderr, flush=True)
+
+
+def _ending(log: Path) -> str:
+    with log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - _LAST_BYTES))
+        last = file.read().decode(errors="replace").splitlines()[-_LAST_LINES:]
+    return "".join(f"\n  | {line}" for line in last)
+
+
+class Runs:
+    def __init__(self, workspace: Path, target: List[str], wanted: settings.Settings, verbose: bool) -> None:
+        self._workspace, self._target, self._wanted, self._verbose = workspace, target, wanted, verbose
+        self.record = workspace / "record"
+        self.seed = 0
+        #: The folders whose checkpoints the script cannot do without.
+        self.visible: List[str] = []
+
+    def _run(self, title: str, folder: Path, command: Sequence[str], environment: Dict[str, str]) -> Outcome:
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        progress = _Progress(title, redraws=sys.stderr.isatty() and not self._verbose)
+        log = folder / "output"
+
+        def is_done() -> bool:
+            progress.show(_steps_made(folder))
+            return (folder / "stopped").exists()
+
+        # No window may wait to be closed, and a set of words must have the same order each time.
+        environment = dict(environment, MPLBACKEND="Agg", PYTHONHASHSEED=str(self.seed), PYTHONUNBUFFERED="1")
+        with Sandbox(str(self._workspace), hide_checkpoints=True, visible=self.visible) as sandbox:
+            with log.open("wb") as file:
+                output = sys.stderr if self._verbose else file
+                try:
+                    status = sandbox.run(
+                        command, environment, is_done, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+                    )
+                finally:
+                    progress.close()
+            hidden = sandbox.hidden()
+        if not status or (folder / "stopped").exists():
+            return Outcome(folder, None, hidden)
+        how = f"was killed by signal {-status}" if status < 0 else f"failed with exit status {status}"
+        return Outcome(folder, f"{how} after {_steps_made(folder)} training steps.{_ending(log)}", hidden)
+
+    def _in_reference(self, title: str, folder: Path, python: str, program: str, **job: Any) -> Outcome:
+        job.update(folder=str(folder), seed=self.seed)
+        command = [python, program, json.dumps(job), *self._target]
+        return self._run(title, folder, command, settings.plain_environment())
+
+    def record_reference(self, python: str, steps: int, most_bytes: Optional[int]) -> Outcome:
+        """Starts over with more of the user's checkpoints in sight for as long as the script fails without them."""
+        while True:
+            title = "recording the reference"
+            outcome = self._in_reference(
+                title, self.record, python, recorder.__file__, steps=steps, most_bytes=most_bytes
+            )
+            if outcome.used_a_session and not outcome.failure:
+                return outcome
+            if outcome.hidden and outcome.hidden[-1] not in self.visible:
+                self.visible.append(outcome.hidden[-1])
+            elif outcome.failure:
+                raise errors.InvalidValueError(f"under the reference {python}, the script {outcome.failure}")
+            else:
+                raise errors.InvalidValueError(
+                    "under the reference, the script made no training step and fetched no value, so there is nothing "
+                    "to compare. Give it the arguments that make it train; if it starts another script to do so, name "
+                    f"that one.{_ending(self.record / 'output')}"
+                )
+
+    def follow_in_reference(self, python: str, title: str, name: str, nudge: int) -> Outcome:
+        return self._in_reference(
+            title, self._workspace / name, python, _FOLLOWER, record=str(self.record), nudge=nudge
+        )
+
+    def follow_here(self) -> Outcome:
+        folder = self._workspace / "here"
+        plugin = "tf1compat._compare.follower:start", {"folder": str(folder), "record": str(self.record), "nudge": 0}
+        environment = settings.environment(self._wanted._replace(seed=self.seed, plugins=[plugin]))
+        return self._run("running here", folder, launch.command(self._target), environment)
+
+
+def interpreter(name: str) -> str:
+    """The reference's path. A link is not followed: it is what makes a virtual environment's Python that one's."""
+    inside = [os.path.join(name, *parts) for parts in (("bin", "python"), ("Scripts", "python.exe"))]
+    found = next(filter(None, map(shutil.which, inside if os.path.isdir(name) else [os.path.expanduser(name)])), None)
+    if found is None:
+        raise errors.InvalidValueError(
+            f"cannot start the reference {name!r}: no such program. Name the python of an environment that has "
+            "TensorFlow 1.15."
+        )
+    ask = "import pkgutil; print(any(module[1] == 'tensorflow' for module in pkgutil.iter_modules()))"
+    try:
+        answer = subprocess.run(
+            [found, "-c", ask], env=settings.plain_environment(), input=b"", capture_output=True, timeout=120
+        ).stdout.split()[-1:]
+    except (OSError, subprocess.TimeoutExpired):
+        answer = []
+    if answer != [b"True"]:
+        fault = "has no TensorFlow" if answer == [b"False"] else "is not a Python interpreter"
+        raise errors.InvalidValueError(
+            f"the reference {name!r} {fault}. Name the python of an environment that has TensorFlow 1.15."
+        )
+    return os.path.abspath(found)

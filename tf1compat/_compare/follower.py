@@ -1,0 +1,280 @@
+"""Runs a script in the steps of a record, and writes down how far it strays at each.
+
+    python follower.py JOB script.py [args]
+
+After each measurement the run is put back on the record: it gets the recorded feeds, variables and results. So every
+step starts from a common state, and rounding does not pile up. This runs in the reference interpreter too, to measure
+its noise. JOB is JSON: {"folder", "record", "seed", "nudge"}.
+"""
+
+import collections
+import json
+import os
+import sys
+import traceback
+import weakref
+
+if __package__:
+    from . import distance, recorder
+else:
+    # The script may have modules of these names.
+    import distance  # type: ignore[no-redef]
+    import recorder  # type: ignore[no-redef]
+
+    del sys.modules["distance"], sys.modules["recorder"]
+
+MYPY = False
+if MYPY:
+    from typing import Any, Callable, Dict, Iterable, List, MutableMapping, Optional, Tuple  # noqa: F401
+
+    Entry = Dict[str, Any]
+
+_NOT_THE_USERS = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+
+
+class Draws(object):
+    """Hands out recorded seeds in their order. Name scopes tell where one run has a random op that the other lacks."""
+
+    def __init__(self, draws, on_exhausted=lambda: None):
+        # type: (List[List[Any]], Callable[[], None]) -> None
+        self._draws, self._next, self._on_exhausted = draws, 0, on_exhausted
+        self._unused = collections.defaultdict(list)  # type: Dict[str, List[int]]
+        for position, draw in enumerate(draws):
+            self._unused[draw[0]].append(position)
+        self._unrecorded = 0
+
+    def __call__(self, scope, seeds):
+        # type: (str, Any) -> Any
+        namesakes = self._unused[scope]
+        if namesakes:
+            self._next = next((position for position in namesakes if position >= self._next), namesakes[0])
+            namesakes.remove(self._next)
+        if self._next < len(self._draws):
+            self._next += 1
+            return self._draws[self._next - 1][1:]
+        self._on_exhausted()
+        self._unrecorded += 1
+        return (1, self._unrecorded) if seeds[1] is None else seeds
+
+
+def _users_line(frames):
+    # type: (Iterable[Any]) -> Optional[str]
+    for frame in reversed(list(frames)):
+        path, line = (frame.filename, frame.lineno) if hasattr(frame, "filename") else frame[:2]
+        is_installed = "site-packages" in path or "dist-packages" in path or path.startswith("<")
+        if not is_installed and not os.path.abspath(path).startswith(tuple(top + os.sep for top in _NOT_THE_USERS)):
+            return path + ":" + str(line)
+    return None
+
+
+def _with_value(container, path, value):
+    # type: (Any, Tuple[Any, ...], Any) -> Any
+    """`container`, with `value` at the end of the keys `path`."""
+    if not path:
+        return value
+    changed = list(container) if isinstance(container, tuple) else container
+    changed[path[0]] = _with_value(container[path[0]], path[1:], value)
+    if isinstance(container, tuple):
+        return getattr(type(container), "_make", type(container))(changed)
+    return changed
+
+
+class _Loader(object):
+    """Sets variables. Their initializers will not do: some share an input, and some restore from a file."""
+
+    def __init__(self):
+        # type: () -> None
+        self._ops = weakref.WeakKeyDictionary()  # type: MutableMapping[Any, Dict[str, Tuple[str, str]]]
+
+    def _make(self, graph, variable):
+        # type: (Any, Any) -> Tuple[str, str]
+        tf = recorder.tensorflow()
+        was_finalized, graph._finalized = graph._finalized, False
+        try:
+            with graph.as_default(), graph.control_dependencies(None), graph.name_scope("tf1compat_compare/"):
+                with graph.colocate_with(variable.op, ignore_existing=True):
+                    value = tf.placeholder(variable.dtype.base_dtype)
+                    if variable.op.type == "VarHandleOp":
+                        op = tf.raw_ops.AssignVariableOp(resource=variable.op.outputs[0], value=value)
+                    else:
+                        op = tf.raw_ops.Assign(ref=variable.op.outputs[0], value=value, validate_shape=False).op
+        finally:
+            graph._finalized = was_finalized
+        return value.name, op.name
+
+    def load(self, session, pairs):
+        # type: (Any, List[Tuple[Any, Any]]) -> None
+        known = self._ops.setdefault(session.graph, {})
+        for variable, _ in pairs:
+            if variable.op.name not in known:
+                known[variable.op.name] = self._make(session.graph, variable)
+        names = [known[variable.op.name] for variable, _ in pairs]
+        session.run([op for _, op in names], {value: pair[1] for (value, _), pair in zip(names, pairs)})
+
+
+class Follower(recorder.Watcher):
+    def __init__(self, job):
+        # type: (Dict[str, Any]) -> None
+        recorder.Watcher.__init__(self, job["folder"])
+        self._record, self._nudge = job["record"], job["nudge"]
+        self._ahead = []  # type: List[Entry]
+        self._loader = _Loader()
+        #: For each session, the entries that its variables were last set to.
+        self._loaded = weakref.WeakKeyDictionary()  # type: MutableMapping[Any, Dict[str, Entry]]
+
+    def begin(self):
+        # type: () -> None
+        self._values = distance.Values(os.path.join(self._record, "values.bin"))
+        self._calls = open(os.path.join(self._record, "calls.jsonl"))
+        self._out = open(self.path("measured.jsonl"), "w")
+
+    def _write(self, step, kind, name, **facts):
+        # type: (int, str, str, **Any) -> None
+        recorder.write_line(self._out, dict(facts, step=step, kind=kind, name=name))
+
+    def _problem(self, step, kind, name, problem, op=None):
+        # type: (int, str, str, str, Any) -> None
+        where = _users_line(op.traceback if op else ()) or _users_line(traceback.extract_stack())
+        self._write(step, kind, name, problem=problem, where=where)
+
+    def _measure(self, step, kind, element, array, entry, base=None, direction=0):
+        # type: (int, str, Any, Any, Entry, Optional[Entry], int) -> Optional[float]
+        """The largest difference, or None where the recorded value cannot take this one's place."""
+        own = element.dtype.base_dtype.name, list(array.shape)
+        if own != (entry["dtype"], entry["shape"]):
+            problem = "is {} {} here and {} {} in the reference".format(own[0], own[1], entry["dtype"], entry["shape"])
+            self._problem(step, kind, entry["name"], problem, element.op)
+            return None
+        if base and (base["dtype"], base["shape"]) != own:
+            base = None
+        facts = self._values.distance(array, entry, base, direction)
+        if facts["error"][0]:
+            facts["where"] = _users_line(element.op.traceback)
+        self._write(step, kind, entry["name"], dtype=entry["dtype"], **facts)
+        return facts["largest"] if recorder.is_numeric(element.dtype) else None
+
+    def _align_variables(self, session, step, entries):
+        # type: (Any, int, List[Entry]) -> None
+        if self.current.get(session) == entries:
+            return
+        waiting = collections.OrderedDict((entry["name"], entry) for entry in entries)
+        loaded = self._loaded.setdefault(session, {})
+        weights = {variable.op for variable in session.graph.get_collection("trainable_variables")}
+        extra = []
+        for group in recorder.variable_groups(session.graph):
+            usable, is_apart = [], bool(self._nudge)
+            for variable, array in recorder.read_variables(session, group):
+                name, direction = variable.op.name, self._nudge * (variable.op in weights)
+                entry = waiting.pop(name, None)
+                if entry is None:
+                    extra.append(variable)
+                    continue
+                largest = self._measure(step, "variable", variable, array, entry, loaded.get(name), direction)
+                if largest is not None:
+                    usable.append((variable, entry, direction))
+                    loaded[name] = entry
+                    is_apart = is_apart or largest > 0
+            array = None
+            if usable and is_apart:
+                self._loader.load(session, [(one, self._values.read(entry, way)) for one, entry, way in usable])
+        for name in waiting:
+            self._problem(step, "variable", name, "exists only in the reference")
+        for variable in extra:
+            self._problem(step, "variable", variable.op.name, "exists only here", variable.op)
+        self.current[session] = entries
+
+    def _align_inputs(self, call, step, entries):
+        # type: (Any, int, List[Entry]) -> List[Tuple[Any, Any]]
+        inputs = call.inputs()
+        # Releases number some tensors differently, but make them in the same order.
+        in_order = [tensor.dtype.base_dtype.name for tensor, _ in inputs] == [entry["dtype"] for entry in entries]
+        by_name = {entry["name"]: entry for entry in entries}
+        if in_order and set(by_name) != {tensor.name for tensor, _ in inputs}:
+            by_name = {tensor.name: entry for (tensor, _), entry in zip(inputs, entries)}
+        recorded = {}
+        for tensor, array in inputs:
+            entry = by_name.get(tensor.name)
+            if entry:
+                self._measure(step, "input", tensor, array, entry)
+                if entry["dtype"] == tensor.dtype.base_dtype.name and tensor.shape.is_compatible_with(entry["shape"]):
+                    value = self._values.read(entry, self._nudge if entry["shape"] else 0)
+                    recorded[tensor.name] = value.astype(tensor.dtype.as_numpy_dtype, copy=False)
+        return [(tensor, recorded.get(tensor.name, value)) for tensor, value in call.feeds]
+
+    def _align_results(self, call, step, entries, result):
+        # type: (Any, int, Dict[str, Entry], Any) -> Any
+        for (label, tensor, array), (_, path, _) in zip(list(call.outputs(result)), call.values):
+            if label in entries and self._measure(step, "fetch", tensor, array, entries[label]):
+                value = self._values.read(entries[label]).astype(tensor.dtype.as_numpy_dtype, copy=False)
+                result = _with_value(result, path, value[()])
+        return result
+
+    def _read_ahead(self):
+        # type: () -> None
+        """Reads the recorded calls up to the next training step."""
+        while not (self._ahead and self._ahead[-1]["trains"]):
+            line = self._calls.readline()
+            if not line:
+                return
+            self._ahead.append(json.loads(line))
+
+    def _counterpart(self, call):
+        # type: (Any) -> Optional[Entry]
+        """The next recorded call of this kind. Scripts that evaluate by the clock do not make the same calls."""
+        self._read_ahead()
+        labels = sorted(label for label, _, _ in call.values)
+        for position, entry in enumerate(self._ahead):
+            if entry["trains"] == call.plan.trains and (entry["trains"] or entry["labels"] == labels):
+                for _ in range(position):
+                    self._write(self.steps, "unpaired", "reference")
+                del self._ahead[: position + 1]
+                return entry
+        return None
+
+    def observe(self, call, run):
+        # type: (Any, Callable[[Any], Tuple[Any, Any]]) -> Any
+        entry, step = self._counterpart(call), self.steps + call.plan.trains
+        if entry is None and call.plan.trains:
+            self._problem(step, "call", "training step", "is made here, but the reference has finished")
+            self.stop()
+        if entry is None:
+            self._write(step, "unpaired", "here")
+            self.current[call.session] = None
+            return run(None)[0]
+        self._align_variables(call.session, self.steps, entry["before"])
+        feeds = self._align_inputs(call, step, entry["inputs"])
+        if call.plan.writes:
+            self.current[call.session] = None
+        try:
+            result, added = run(feeds)
+        except recorder.tensorflow().errors.OpError as error:
+            if isinstance(error, recorder.tensorflow().errors.OutOfRangeError) and "raised" not in entry:
+                self._problem(step, "call", "input pipeline", "is exhausted here, but not in the reference")
+                self.stop()
+            raise
+        if "raised" in entry:
+            self._problem(step, "call", "session call", "succeeds here, but raised " + entry["raised"] + " there")
+            self.stop()
+        if call.plan.trains:
+            loss = call.loss(result, added)
+            if entry["loss"]:
+                self._write(step, "loss", entry["loss"][0], reference=entry["loss"][1], here=loss and loss[1])
+            self._align_variables(call.session, step, entry["after"])
+        result = self._align_results(call, step, entry["fetched"], result)
+        if call.plan.trains:
+            self.count_step()
+            self._read_ahead()
+            if not self._ahead and os.path.exists(os.path.join(self._record, "stopped")):
+                self.stop()
+        return result
+
+
+def start(job):
+    # type: (Dict[str, Any]) -> None
+    with open(os.path.join(job["record"], "draws.jsonl")) as file:
+        recorder.watch_seeds(Draws([json.loads(line) for line in file]))
+    Follower(job).install()
+
+
+if __name__ == "__main__":
+    recorder.run_script(start)

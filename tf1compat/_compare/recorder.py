@@ -1,0 +1,598 @@
+"""Runs a script and writes down its op seeds, its feeds, what it fetches and its variables.
+
+    python recorder.py JOB script.py [args]
+
+This file stands alone: it runs in the reference interpreter, Python 2.7 included, where nothing of ours is installed.
+JOB is JSON: {"folder", "seed", "steps", "most_bytes"}. docs/compare.md describes what is written into the folder.
+"""
+
+import atexit
+import hashlib
+import importlib
+import json
+import os
+import platform
+import random
+import re
+import runpy
+import sys
+import threading
+import weakref
+import zlib
+
+import numpy as np
+
+MYPY = False
+if MYPY:
+    from typing import Any, Callable, Dict, Iterable, Iterator, List, MutableMapping, Optional, Set, Tuple  # noqa: F401
+
+#: Of the calls between two training steps, so many are recorded. The rest is an evaluation that goes on and on.
+MOST_CALLS_BETWEEN_STEPS = 50
+_BYTES_READ_AT_ONCE = 2**26
+_FIRST_OP_SEED = 2**30
+_OPTIMIZER_KERNEL = re.compile(r"(Resource)?(Sparse)?Apply[A-Z]")
+_INCREMENT = re.compile(r"Assign(Add|Sub)|(Resource)?Scatter(Nd)?(Add|Sub)")
+_WRITE = re.compile(r"Assign|(Resource)?(Scatter|(Sparse)?Apply|CountUpTo|StridedSliceAssign)")
+_CALLS_FUNCTION = ("Case", "If", "StatefulPartitionedCall", "While")
+_OPAQUE_STRING = re.compile(r".*Summary|IteratorToStringHandle|GetSessionHandle|Save")
+# TensorFlow's own housekeeping, which varies with the release and with the clock.
+_HOUSEKEEPING_MODULES = ("basic_session_run_hooks", "saver", "session_manager")
+_HOUSEKEEPING_FUNCTIONS = ("_initialize_variables", "after_create_session", "after_run", "before_run", "end")
+_TEXT = (str, type(b"".decode()))
+
+
+def tensorflow():
+    # type: () -> Any
+    return (sys.modules.get("tensorflow") or importlib.import_module("tensorflow")).compat.v1
+
+
+def _private(module):
+    # type: (str) -> Any
+    return importlib.import_module("tensorflow.python." + module)
+
+
+def write_line(file, value):
+    # type: (Any, Any) -> None
+    file.write(json.dumps(value) + "\n")
+    file.flush()
+
+
+# Seeds
+
+
+def _serialize_loops(graph):
+    # type: (Any) -> None
+    """Loop iterations that overlap take an op's draws in any order."""
+    loop, frames = graph._get_control_flow_context(), set()
+    while loop is not None:
+        if loop.IsWhileContext() and loop.parallel_iterations > 1:
+            loop._parallel_iterations = 1
+            frames.add(loop.name.encode())
+        loop = loop.outer_context
+    for op in graph.get_operations() if frames else ():
+        if op.type.endswith("Enter") and op.get_attr("frame_name") in frames:
+            op._set_attr("parallel_iterations", tensorflow().AttrValue(i=1))
+
+
+def watch_seeds(choose):
+    # type: (Callable[[str, Any], Any]) -> None
+    """Has `choose(name scope, seeds)` give each new random op its pair of seeds."""
+    module = _private("framework.random_seed")
+    plain = module.get_seed
+
+    def get_seed(op_seed):
+        # type: (Any) -> Tuple[Any, Any]
+        graph = tensorflow().get_default_graph()
+        _serialize_loops(graph)
+        own = plain(op_seed)
+        chosen = choose(graph.get_name_scope(), own)
+        # An op seed that is a tensor stays one.
+        return chosen[0], own[1] if chosen[1] is None else chosen[1]
+
+    module.get_seed = get_seed
+
+
+def _unfuse_shuffle_and_repeat():
+    # type: () -> None
+    """Fused, as on 1.15 alone, the two draw a stream that no later release can."""
+    if tensorflow().__version__.startswith("1."):
+        options = _private("data.experimental.ops.optimization_options").OptimizationOptions
+        plain = options._static_optimizations
+        options._static_optimizations = lambda self: [name for name in plain(self) if "shuffle_and_repeat" not in name]
+
+
+# What a session call does
+
+
+def _components(element):
+    # type: (Any) -> Optional[List[Any]]
+    """The tensors of a sparse tensor or of slices, in the order of the tuple that stands for their values."""
+    if isinstance(element, tensorflow().SparseTensor):
+        return [element.indices, element.values, element.dense_shape]
+    if isinstance(element, tensorflow().IndexedSlices):
+        return [part for part in (element.values, element.indices, element.dense_shape) if part is not None]
+    return None
+
+
+def _fetched(graph, fetches, path=()):
+    # type: (Any, Any, Tuple[Any, ...]) -> List[Tuple[Tuple[Any, ...], Any]]
+    """(the keys that lead to its result, tensor or op) for each fetch."""
+    parts = _components(fetches) or fetches
+    if hasattr(parts, "__attrs_attrs__"):
+        return [(path + (None,), leaf) for _, leaf in _fetched(graph, tensorflow().nest.flatten(parts))]
+    if isinstance(parts, (list, tuple)) or hasattr(parts, "items"):
+        keyed = parts.items() if hasattr(parts, "items") else enumerate(parts)
+        return [leaf for key, part in keyed for leaf in _fetched(graph, part, path + (key,))]
+    return [(path, graph.as_graph_element(fetches))]
+
+
+def _label(path):
+    # type: (Tuple[Any, ...]) -> Optional[str]
+    """None for what a hook fetches: a monitored session files that under the hook itself."""
+    keys = [getattr(key, "name", key) if hasattr(key, "graph") else key for key in path]
+    return json.dumps(keys) if all(isinstance(key, _TEXT + (int,)) for key in keys) else None
+
+
+def _fed(graph, feed_dict):
+    # type: (Any, Any) -> List[Tuple[Any, Any]]
+    """(tensor, value) for each feed, in the order in which the tensors were made."""
+    pairs = []  # type: List[Tuple[Any, Any]]
+    for key, value in _private("util.nest").flatten_dict_items(feed_dict or {}).items():
+        parts = _components(key)
+        pairs += zip(parts, value) if parts else [(graph.as_graph_element(key, allow_operation=False), value)]
+    return sorted(pairs, key=lambda pair: (pair[0].op._id, pair[0].value_index))
+
+
+def _upstream(ops, fed=frozenset()):
+    # type: (Iterable[Any], Any) -> Set[Any]
+    """The ops that run for `ops`, when the tensors named in `fed` are."""
+    found = set(ops)
+    frontier = found
+    while frontier:
+        inputs = {tensor.op for op in frontier for tensor in op.inputs if tensor.name not in fed}
+        frontier = inputs.union(*(op.control_inputs for op in frontier)) - found
+        found |= frontier
+    return found
+
+
+def is_numeric(dtype):
+    # type: (Any) -> bool
+    return dtype.is_floating or dtype.is_integer or dtype.is_complex or dtype.is_bool
+
+
+def _is_comparable(element):
+    # type: (Any) -> bool
+    if not hasattr(element, "dtype") or element.dtype.base_dtype.name != "string":
+        return hasattr(element, "dtype") and is_numeric(element.dtype)
+    return not any(_OPAQUE_STRING.match(op.type) for op in _upstream([element.op]))
+
+
+def as_array(value, dtype):
+    # type: (Any, Any) -> Any
+    """A value as it is stored. Strings become their checksums."""
+    if dtype.base_dtype.name == "string":
+        strings = np.asarray(value, object)
+        return np.array([zlib.crc32(item) & 0xFFFFFFFF for item in strings.flat], "int64").reshape(strings.shape)
+    array = np.asarray(value, dtype.as_numpy_dtype)
+    return array.astype("float32") if dtype.base_dtype.name == "bfloat16" else array
+
+
+#: For each graph: (the name of a tensor that was differentiated, the names of the ops that give its gradients).
+_gradients = weakref.WeakKeyDictionary()  # type: MutableMapping[Any, List[Tuple[str, Set[str]]]]
+
+
+def _watch_gradients():
+    # type: () -> None
+    module = _private("ops.gradients_util")
+    plain = module._GradientsHelper
+
+    def differentiate(ys, *arguments, **options):
+        # type: (Any, *Any, **Any) -> Any
+        gradients = plain(ys, *arguments, **options)
+        loss = ys[0] if isinstance(ys, (list, tuple)) and ys else ys
+        if isinstance(loss, tensorflow().Tensor):
+            names = {gradient.op.name for gradient in gradients if hasattr(gradient, "op")}
+            _gradients.setdefault(loss.graph, []).append((loss.name, names))
+        return gradients
+
+    module._GradientsHelper = differentiate
+
+
+class Plan(object):
+    """What running some fetches with some feeds does."""
+
+    def __init__(self, graph, elements, fed):
+        # type: (Any, List[Any], Set[str]) -> None
+        ops = _upstream([getattr(element, "op", element) for element in elements if element.name not in fed], fed)
+        names = {op.name for op in ops}
+        losses = [loss for loss, gradients in _gradients.get(graph, ()) if gradients & names]
+        self.writes = any(_WRITE.match(op.type) or op.type in _CALLS_FUNCTION for op in ops)
+        self.trains = self._trains(graph, ops, bool(losses))
+        self.comparable = [_is_comparable(element) for element in elements]
+        #: The name of the loss, if fetching it as well changes nothing.
+        self.loss = None  # type: Optional[str]
+        if self.trains and losses and losses[-1] not in fed:
+            loss = graph.get_tensor_by_name(losses[-1])
+            added = (op for op in _upstream([loss.op], fed) - ops if "Var" not in op.type)
+            if graph.is_fetchable(loss) and not any(op.type == "Placeholder" or op.op_def.is_stateful for op in added):
+                self.loss = loss.name
+
+    def _trains(self, graph, ops, has_gradients):
+        # type: (Any, Set[Any], bool) -> bool
+        declared = {getattr(item, "op", item) for item in graph.get_collection("train_op")}
+        if declared & ops or any(_OPTIMIZER_KERNEL.match(op.type) for op in ops):
+            return True
+        if not has_gradients:
+            weights = {variable.op for variable in graph.get_collection("trainable_variables")}
+            return any(_INCREMENT.match(op.type) and op.inputs[0].op in weights for op in ops)
+        if self.writes:
+            return True
+        # Gradients that no op applies are for an optimizer outside the graph, such as SciPy's.
+        applied = {op.name for op in _upstream(op for op in graph.get_operations() if _WRITE.match(op.type))}
+        return not any(gradients & applied for _, gradients in _gradients[graph])
+
+
+class Call(object):
+    """One call of a session."""
+
+    _plans = weakref.WeakKeyDictionary()  # type: MutableMapping[Any, Dict[Any, Plan]]
+
+    def __init__(self, session, fetches, feed_dict):
+        # type: (Any, Any, Any) -> None
+        self.session, graph = session, session.graph
+        leaves = _fetched(graph, fetches)
+        self.feeds = _fed(graph, feed_dict)
+        key = tuple(element.name for _, element in leaves), frozenset(tensor.name for tensor, _ in self.feeds)
+        plans = self._plans.setdefault(graph, {})
+        if key not in plans:
+            plans[key] = Plan(graph, [element for _, element in leaves], set(key[1]))
+        self.plan = plans[key]
+        #: (label, path, tensor) for each result that is compared.
+        self.values = [
+            (_label(path), path, element)
+            for (path, element), is_comparable in zip(leaves, self.plan.comparable)
+            if is_comparable and _label(path)
+        ]
+
+    def inputs(self):
+        # type: () -> List[Tuple[Any, Any]]
+        """(tensor, array) for each numeric feed. Strings are paths and handles, which belong to their own run."""
+        pairs = [(tensor, value) for tensor, value in self.feeds if is_numeric(tensor.dtype)]
+        return [(tensor, as_array(value, tensor.dtype)) for tensor, value in pairs if not hasattr(value, "handle")]
+
+    def outputs(self, result):
+        # type: (Any) -> Iterator[Tuple[Any, Any, Any]]
+        """(label, tensor, array) for each value in `result`."""
+        for label, path, tensor in self.values:
+            value = result
+            for key in path:
+                value = value[key]
+            yield label, tensor, as_array(value, tensor.dtype)
+
+    def loss(self, result, added):
+        # type: (Any, Any) -> Optional[List[Any]]
+        """[name, value]: what was differentiated or, failing that, the first fetched number."""
+        if added is not None and np.size(added):
+            return [self.plan.loss, float(np.mean(np.real(added)))]
+        numbers = (item for item in self.outputs(result) if item[1].dtype.is_floating and item[2].size == 1)
+        return next(([tensor.name, float(array.sum())] for _, tensor, array in numbers), None)
+
+
+def _is_housekeeping():
+    # type: () -> bool
+    frame = sys._getframe()  # type: Any
+    while frame is not None:
+        module = str(frame.f_globals.get("__name__"))
+        if module.startswith(("tensorflow", "tf_keras.", "keras.", "tf1compat._legacy.")):
+            if module.rpartition(".")[2] in _HOUSEKEEPING_MODULES or frame.f_code.co_name in _HOUSEKEEPING_FUNCTIONS:
+                return True
+        frame = frame.f_back
+    return False
+
+
+# Variables
+
+
+def variable_groups(graph):
+    # type: (Any) -> List[List[Any]]
+    """The graph's variables in the order they were made, in groups that are small enough to hold at once."""
+    listed = graph.get_collection("variables") + graph.get_collection("trainable_variables")
+    parts = [part for variable in listed for part in getattr(variable, "_values", None) or [variable]]
+    groups, room = [], 0  # type: List[List[Any]], int
+    for variable in sorted({part.op: part for part in parts}.values(), key=lambda part: part.op._id):
+        size = variable.shape.num_elements() or 0
+        if is_numeric(variable.dtype) or variable.dtype.base_dtype.name == "string":
+            if not groups or 4 * size > room:
+                groups.append([])
+                room = _BYTES_READ_AT_ONCE
+            groups[-1].append(variable)
+            room -= 4 * size
+    return groups
+
+
+def read_variables(session, variables):
+    # type: (Any, List[Any]) -> List[Tuple[Any, Any]]
+    """(variable, array) for those that are initialized. No op is made for it: on 1.15 that would shift the seeds."""
+    errors = tensorflow().errors
+    try:
+        values = session.run(variables)
+    except (errors.FailedPreconditionError, errors.NotFoundError):
+        half = len(variables) // 2
+        return read_variables(session, variables[:half]) + read_variables(session, variables[half:]) if half else []
+    return [(variable, as_array(value, variable.dtype)) for variable, value in zip(variables, values)]
+
+
+# Watching sessions
+
+
+class Watcher(object):
+    """Sends the training steps, and the script's other calls that fetch values, through `observe`."""
+
+    def __init__(self, folder):
+        # type: (str) -> None
+        self.folder = folder
+        self.steps = 0
+        #: For each session, the recorded variables that it holds; None once a call may have changed them.
+        self.current = weakref.WeakKeyDictionary()  # type: MutableMapping[Any, Any]
+        self._calls_since_step = 0
+        self._owner = None  # type: Optional[int]
+        self._lock = threading.Lock()
+        self._thread = threading.local()
+
+    def begin(self):
+        # type: () -> None
+        """Called in the one process that is watched: the first to use a session."""
+        raise NotImplementedError
+
+    def observe(self, call, run):
+        # type: (Call, Callable[[Any], Tuple[Any, Any]]) -> Any
+        """Makes the call with `run(other feeds, or None)`, which gives (result, loss). Returns the result."""
+        raise NotImplementedError
+
+    def path(self, name):
+        # type: (str) -> str
+        return os.path.join(self.folder, name)
+
+    def count_step(self):
+        # type: () -> None
+        self.steps += 1
+        self._calls_since_step = 0
+        with open(self.path("steps"), "ab") as tally:
+            tally.write(b".")
+
+    def stop(self):
+        # type: () -> None
+        """Ends the script here and now. An exception might be caught, or wait for threads that never end."""
+        open(self.path("stopped"), "w").close()
+        for stream in (sys.stdout, sys.stderr):
+            getattr(stream, "flush", lambda: None)()
+        os._exit(0)
+
+    def _is_watched_process(self):
+        # type: () -> bool
+        if self._owner is None:
+            try:
+                os.close(os.open(self.path("claimed"), os.O_CREAT | os.O_EXCL))
+            except OSError:
+                return False
+            self._owner = os.getpid()
+            self.begin()
+        return self._owner == os.getpid()
+
+    def _wants(self, call):
+        # type: (Call) -> bool
+        if call.plan.trains:
+            return True
+        is_own_thread = getattr(self._thread, "trains", False) or threading.current_thread().name == "MainThread"
+        has_room = self._calls_since_step < MOST_CALLS_BETWEEN_STEPS
+        return bool(call.values) and is_own_thread and has_room and not _is_housekeeping()
+
+    def _dispatch(self, session, fetches, feed_dict, run):
+        # type: (Any, Any, Any, Callable[[Optional[str], Any], Tuple[Any, Any]]) -> Any
+        """`run(name of a tensor to fetch as well, other feeds)` makes the call."""
+        if getattr(self._thread, "is_inside", False) or self._owner not in (None, os.getpid()):
+            return run(None, None)[0]
+        try:
+            call = Call(session, fetches, feed_dict)  # type: Optional[Call]
+        except (KeyError, TypeError, ValueError):
+            call = None
+        if call is None:
+            # Most likely a mistake, for which the session has the better words.
+            self.current[session] = None
+            return run(None, None)[0]
+        if self._wants(call):
+            with self._lock:
+                if self._is_watched_process():
+                    return self._observe(call, run)
+        try:
+            return run(None, None)[0]
+        finally:
+            if call.plan.writes:
+                self.current[session] = None
+
+    def _observe(self, call, run):
+        # type: (Call, Callable[[Optional[str], Any], Tuple[Any, Any]]) -> Any
+        self._thread.is_inside = True
+        self._thread.trains = call.plan.trains or getattr(self._thread, "trains", False)
+        self._calls_since_step += 1
+        try:
+            return self.observe(call, lambda feeds: run(call.plan.loss, feeds))
+        finally:
+            self._thread.is_inside = False
+
+    def install(self):
+        # type: () -> None
+        sessions = _private("client.session")
+        for kind in (sessions.Session, sessions.InteractiveSession):
+            # On the subclasses, to stay outside whatever wraps BaseSession.run.
+            kind.run = self._watched_run(vars(kind).get("run"), sessions.BaseSession)
+            kind.make_callable = _callable_through_run
+            kind._make_callable_from_options = self._watched_callables(sessions.BaseSession)
+        _watch_gradients()
+
+    def _watched_run(self, inner, base):
+        # type: (Any, Any) -> Callable[..., Any]
+        def watched(session, fetches, feed_dict=None, options=None, run_metadata=None):
+            # type: (Any, Any, Any, Any, Any) -> Any
+            def run(loss, feeds):
+                # type: (Optional[str], Any) -> Tuple[Any, Any]
+                feeds = feed_dict if feeds is None else {tensor.name: value for tensor, value in feeds}
+                result = (inner or base.run)(
+                    session, [fetches, loss] if loss else fetches, feeds, options, run_metadata
+                )
+                return tuple(result) if loss else (result, None)
+
+            return self._dispatch(session, fetches, feed_dict, run)
+
+        return watched
+
+    def _watched_callables(self, base):
+        # type: (Any) -> Callable[..., Any]
+        """Keras does not go through `run`."""
+
+        def make(session, wanted):
+            # type: (Any, Any) -> Callable[..., Any]
+            plain = base._make_callable_from_options(session, wanted)
+            fed = [session.graph.as_graph_element(name).name for name in wanted.feed]
+
+            def watched(*values, **options):
+                # type: (*Any, **Any) -> Any
+                def run(loss, feeds):
+                    # type: (Optional[str], Any) -> Tuple[Any, None]
+                    other = {tensor.name: value for tensor, value in feeds or ()}
+                    return plain(*[other.get(name, value) for name, value in zip(fed, values)], **options), None
+
+                return self._dispatch(session, list(wanted.fetch) + list(wanted.target), dict(zip(fed, values)), run)
+
+            return watched
+
+        return make
+
+
+def _callable_through_run(session, fetches, feed_list=None, accept_options=False):
+    # type: (Any, Any, Any, bool) -> Callable[..., Any]
+    return lambda *values, **options: session.run(fetches, dict(zip(feed_list or (), values)), **options)
+
+
+# Recording
+
+
+class Recorder(Watcher):
+    def __init__(self, job):
+        # type: (Dict[str, Any]) -> None
+        Watcher.__init__(self, job["folder"])
+        self._job = job
+        self._draws = []  # type: List[List[Any]]
+        self._latest = {}  # type: Dict[Tuple[str, str], Tuple[bytes, int]]
+
+    def draw(self, scope, seeds):
+        # type: (str, Any) -> List[Any]
+        """The script's own seeds, and ours where it has none."""
+        if seeds[1] is None:
+            seeds = self._job["seed"], _FIRST_OP_SEED + len(self._draws)
+        pair = [int(seeds[0]), None if tensorflow().is_tensor(seeds[1]) else int(seeds[1])]
+        self._draws.append([scope] + pair)  # type: ignore[operator]
+        return pair
+
+    def begin(self):
+        # type: () -> None
+        self._values = open(self.path("values.bin"), "wb")
+        self._calls = open(self.path("calls.jsonl"), "w")
+        self._draws_file, self._draws_written = open(self.path("draws.jsonl"), "w"), 0
+        atexit.register(self._write_draws)
+        with open(self.path("versions.json"), "w") as file:
+            versions = platform.python_version(), tensorflow().__version__, np.__version__
+            write_line(file, dict(zip(("python", "tensorflow", "numpy"), versions)))
+
+    def _write_draws(self):
+        # type: () -> None
+        if self._owner == os.getpid():
+            for draw in self._draws[self._draws_written :]:
+                write_line(self._draws_file, draw)
+            self._draws_written = len(self._draws)
+
+    def _store(self, kind, name, dtype, array):
+        # type: (str, str, Any, Any) -> Dict[str, Any]
+        """A value that has not changed since the last time is not stored again."""
+        flat = np.ascontiguousarray(array, array.dtype.newbyteorder("<")).reshape(-1).view("uint8")
+        digest = hashlib.sha256(flat.data).digest()
+        if self._latest.get((kind, name), (None,))[0] != digest:
+            self._latest[kind, name] = digest, self._values.tell()
+            self._values.write(flat.data)
+        offset = self._latest[kind, name][1]
+        return {"name": name, "dtype": dtype.base_dtype.name, "shape": [int(n) for n in array.shape], "offset": offset}
+
+    def _variables(self, session):
+        # type: (Any) -> List[Dict[str, Any]]
+        if self.current.get(session) is None:
+            self.current[session] = [
+                self._store("variable", variable.op.name, variable.dtype, array)
+                for group in variable_groups(session.graph)
+                for variable, array in read_variables(session, group)
+            ]
+        return self.current[session]
+
+    def observe(self, call, run):
+        # type: (Call, Callable[[Any], Tuple[Any, Any]]) -> Any
+        entry = {"trains": call.plan.trains}  # type: Dict[str, Any]
+        entry["before"] = self._variables(call.session)
+        entry["inputs"] = [self._store("input", tensor.name, tensor.dtype, array) for tensor, array in call.inputs()]
+        entry["labels"] = sorted(label or "" for label, _, _ in call.values)
+        if call.plan.writes:
+            self.current[call.session] = None
+        try:
+            result, added = run(None)
+        except tensorflow().errors.OpError as error:
+            self._write_call(dict(entry, raised=type(error).__name__))
+            raise
+        entry["fetched"] = {
+            label: self._store("fetch", tensor.name, tensor.dtype, array)
+            for label, tensor, array in call.outputs(result)
+        }
+        if call.plan.trains:
+            entry.update(after=self._variables(call.session), loss=call.loss(result, added))
+            self.count_step()
+        self._write_call(entry)
+        is_large = self._job["most_bytes"] and self._values.tell() > self._job["most_bytes"] and self.steps >= 2
+        if call.plan.trains and (self.steps >= self._job["steps"] or is_large):
+            self.stop()
+        return result
+
+    def _write_call(self, entry):
+        # type: (Dict[str, Any]) -> None
+        self._values.flush()
+        self._write_draws()
+        write_line(self._calls, entry)
+
+
+def run_script(start):
+    # type: (Callable[[Dict[str, Any]], None]) -> None
+    """Calls `start(job)`, then runs the rest of the command line as `python` would."""
+    job, target = json.loads(sys.argv[1]), sys.argv[2:]
+    ours = os.path.dirname(os.path.realpath(__file__))
+    sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != ours]
+    _unfuse_shuffle_and_repeat()
+    start(job)
+    # After TensorFlow's import, which draws numbers of its own.
+    random.seed(job["seed"])
+    np.random.seed(job["seed"])
+    sys.dont_write_bytecode = True
+    if target[0] == "-m":
+        sys.argv[:] = target[1:]
+        sys.path.insert(0, os.getcwd())
+        runpy.run_module(target[1], run_name="__main__", alter_sys=True)
+    else:
+        sys.argv[:] = target
+        sys.path.insert(0, os.path.dirname(os.path.realpath(target[0])))
+        runpy.run_path(target[0], run_name="__main__")
+
+
+def start(job):
+    # type: (Dict[str, Any]) -> None
+    recorder = Recorder(job)
+    watch_seeds(recorder.draw)
+    recorder.install()
+
+
+if __name__ == "__main__":
+    run_script(start)
