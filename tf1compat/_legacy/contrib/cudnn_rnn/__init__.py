@@ -1,0 +1,1 @@
+"""tf.contrib.cudnn_rnn in plain ops, so that it runs on any device."""
