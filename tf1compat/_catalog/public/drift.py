@@ -3,6 +3,7 @@
 from tf1compat._catalog.rows import Modules, Row, differs, repaired, supplied, unsupported
 
 _DRIFT = "tf1compat._legacy.drift"
+_ARITHMETIC = f"{_DRIFT}.arithmetic"
 _SIGNATURES = f"{_DRIFT}.signatures"
 
 
@@ -18,6 +19,7 @@ _ADD = repaired(_DRIFT, "add", "emits Add, not AddV2")
 _NAN = differs("maximum minimum reduce_max reduce_min", "returns NaN if any input is NaN; 1.15 could skip it.")
 _ANGLE = differs("angle", "gives pi for a negative real number; 1.15 gave 0, which was a bug.")
 _SEED = "seeds other draws than on 1.15. `tf1compat run --seed N` draws alike on every release."
+_NAMED_NOISE = "gives its result the name that was asked for"
 _EIGENVECTORS = "may return eigenvectors of the opposite sign."
 _DETERMINANT = "has correct second gradients; 1.15's were wrong."
 _TPU_DEBUG_OPS = [
@@ -35,6 +37,8 @@ MODULES: Modules = {
             tensor_scatter_nd_add=tensor_scatter_add tensor_scatter_nd_sub=tensor_scatter_sub
             tensor_scatter_nd_update=tensor_scatter_update"""
         ),
+        repaired(_ARITHMETIC, "linspace lin_space=linspace", "passes no gradient to its ends"),
+        repaired(f"{_DRIFT}.noise", "random_uniform", _NAMED_NOISE),
         _NAN,
         _ANGLE,
         differs("set_random_seed", _SEED),
@@ -69,7 +73,12 @@ MODULES: Modules = {
         ),
         differs("per_image_standardization", "returns floats for integer images; 1.15 cast back, which was a bug."),
     ],
-    "linalg": [_name_in_place("matmul"), differs("eigh", _EIGENVECTORS), differs("det", _DETERMINANT)],
+    "linalg": [
+        _name_in_place("matmul"),
+        repaired(_ARITHMETIC, "logdet", "uses the Cholesky factor"),
+        differs("eigh", _EIGENVECTORS),
+        differs("det", _DETERMINANT),
+    ],
     "lite.experimental": [
         unsupported(
             "nn",
@@ -83,7 +92,13 @@ MODULES: Modules = {
         ),
     ],
     "manip": [_name_in_place("scatter_nd")],
-    "math": [_ADD, _name_in_place("top_k"), _NAN, _ANGLE],
+    "math": [
+        _ADD,
+        _name_in_place("top_k"),
+        _NAN,
+        _ANGLE,
+        differs("xlogy", "has the gradient log(y) to x where x is 0; 1.15 gave 0 there."),
+    ],
     "nn": [
         repaired(_DRIFT, "moments", "stops the gradient through the mean"),
         repaired(_DRIFT, "fused_batch_norm", "raises epsilon to 1.001e-5"),
@@ -96,7 +111,7 @@ MODULES: Modules = {
             "refuses labels and logits without their names",
         ),
     ],
-    "random": [differs("set_random_seed", _SEED)],
+    "random": [repaired(f"{_DRIFT}.noise", "uniform=random_uniform", _NAMED_NOISE), differs("set_random_seed", _SEED)],
     "random.experimental": [repaired(_SIGNATURES, "create_rng_state", "takes algorithm")],
     "raw_ops": [
         unsupported(

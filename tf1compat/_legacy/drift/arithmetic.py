@@ -1,4 +1,4 @@
-"""Addition and clipping."""
+"""Addition, clipping and other arithmetic."""
 
 from typing import Any, Optional
 
@@ -28,3 +28,19 @@ def clip_by_norm(t: Any, clip_norm: Any, axes: Any = None, name: Optional[str] =
         dense.shape.assert_is_compatible_with(stretched.shape)
         clipped = tf.identity(stretched / tf.maximum(norm, clip_norm), scope)
     return tf.IndexedSlices(clipped, t.indices, t.dense_shape) if is_sparse else clipped
+
+
+def linspace(start: Any, stop: Any, num: Any, name: Optional[str] = None) -> Any:
+    """Evenly spaced values from one op, through which no gradient reaches `start` or `stop`."""
+    if not in_force("linspace", "passes no gradient to its ends"):
+        return tf.linspace(start, stop, num, name)
+    return tf.raw_ops.LinSpace(start=start, stop=stop, num=num, name=name)
+
+
+def logdet(matrix: Any, name: Optional[str] = None) -> Any:
+    """The log-determinant of a positive definite matrix. Only its lower triangle is read, as for any Cholesky factor."""
+    if not in_force("linalg.logdet", "uses the Cholesky factor"):
+        return tf.linalg.logdet(matrix, name)
+    with tf.name_scope(name, "logdet", [matrix]):
+        pivots = tf.real(tf.matrix_diag_part(tf.cholesky(matrix)))
+        return 2.0 * tf.reduce_sum(tf.log(pivots), -1)

@@ -1,4 +1,4 @@
-"""Dropout."""
+"""Dropout and other noise."""
 
 import numbers
 from typing import Any, Optional
@@ -62,3 +62,18 @@ def _mask_shape(x: Any, noise_shape: Any) -> Any:
         return noise_shape
     asked = [tf.dimension_value(size) for size in noise_shape]
     return [known if size is None else size for size, known in zip(asked, x.shape.as_list())]
+
+
+def random_uniform(
+    shape: Any,
+    minval: Any = 0,
+    maxval: Any = None,
+    dtype: Any = tf.float32,
+    seed: Optional[int] = None,
+    name: Optional[str] = None,
+) -> Any:
+    """Uniform draws. Later releases skip the scaling for [0, 1), and with it the op that was called `name`."""
+    draws = tf.random_uniform(shape, minval, maxval, dtype, seed, name)
+    if name is None or tf.executing_eagerly() or draws.op.type != "RandomUniform":
+        return draws
+    return tf.identity(draws, draws.op.name.rpartition("/")[0] + "/")

@@ -1,4 +1,4 @@
-"""The names of tf.estimator that are built on Keras 2: they fail at once, and say how to get it, where it is missing."""
+"""The names of tf.estimator that need Keras 2. Without it they fail at once, and say how to get it."""
 
 from typing import Any
 
