@@ -9,8 +9,8 @@ import numpy
 from tf1compat._legacy import python as old_python
 
 
-def ratio(ours, plain, number, **names):
-    timers = [timeit.Timer(statement, globals=names) for statement in (ours, plain)]
+def ratio(repaired, plain, number, **names):
+    timers = [timeit.Timer(statement, globals=names) for statement in (repaired, plain)]
     rounds = [[timer.timeit(number) for timer in timers] for _ in range(9)]
     ours_time, plain_time = (min(times) / number for times in zip(*rounds))
     return f"{ours_time / plain_time:5.2f} times  ({(ours_time - plain_time) * 1e9:+,.0f} ns)"

@@ -1,4 +1,4 @@
-"""NumPy, SciPy and the standard library as old code knows them, for use without the launcher.
+"""NumPy, SciPy, stand-alone Keras and the standard library as old code knows them, for use without the launcher.
 
 Put `tf1compat.restored` before the old path. The real modules are not changed.
 
@@ -6,6 +6,7 @@ Put `tf1compat.restored` before the old path. The real modules are not changed.
     from tf1compat.restored import numpy as np
 """
 
+import importlib as _importlib
 import importlib.machinery as _machinery
 import sys as _sys
 from types import ModuleType as _ModuleType
@@ -17,10 +18,20 @@ __all__: list = []
 __path__: list = []
 
 
+def _is_served(top_level_name: str) -> bool:
+    return top_level_name == "keras" or _modules.is_listed(top_level_name)
+
+
+def _load(old_path: str) -> _ModuleType:
+    if old_path.partition(".")[0] == "keras":
+        return _importlib.import_module(f"tf1compat.v1._{old_path}")
+    return _modules.load(old_path)
+
+
 def __getattr__(name: str) -> _Any:
-    if not _modules.is_listed(name):
+    if not _is_served(name):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return _modules.load(name)
+    return _load(name)
 
 
 class _Importer:
@@ -29,12 +40,12 @@ class _Importer:
     @classmethod
     def find_spec(cls, name: str, path: _Any = None, target: _Any = None) -> _Any:
         old_path = name[len(__name__) + 1 :]
-        if not name.startswith(f"{__name__}.") or not _modules.is_listed(old_path.partition(".")[0]):
+        if not name.startswith(f"{__name__}.") or not _is_served(old_path.partition(".")[0]):
             return None
         try:
-            restored = _modules.load(old_path)
+            restored = _load(old_path)
         except ModuleNotFoundError as error:
-            if error.name != old_path:
+            if not str(error.name).endswith(old_path):
                 raise
             return None
         return _machinery.ModuleSpec(name, cls, loader_state=restored, is_package=True)  # type: ignore[arg-type]

@@ -8,13 +8,15 @@ from typing import Dict, NamedTuple, Optional, Tuple
 
 MOVED = "moved"  # `target` is a public name that does the same
 SUPPLIED = "supplied"  # `target` is ours
-ADAPTED = "adapted"  # the name still exists; `target` wraps it to take the old calls
+ADAPTED = "adapted"  # it still exists: `target` wraps a function, or has the names that a module lost
 GONE = "gone"
 
 # Besides the keywords that it passes, what shows that a call needs an adapter.
 ALWAYS = "<always>"
 RAGGED = "<ragged>"
 ITERATOR = "<iterator>"
+BUILTIN_TYPE = "<builtin-type>"
+WITHOUT = "<without>"  # followed by a keyword
 
 OURS = "tf1compat._legacy.python."
 
@@ -62,6 +64,10 @@ def _merged(package: str, names: str, home: str = "") -> None:
     _add(MODULES, package, names, Name(MOVED, home or package), rename=False)
 
 
+def _hollowed(package: str, names: str, home: str = "") -> None:
+    _add(MODULES, package, names, Name(ADAPTED, home or package), rename=False)
+
+
 # fmt: off
 
 # NumPy
@@ -94,12 +100,11 @@ _gone("numpy.testing", "raises run_module_suite", "Use pytest.")
 _gone("numpy.polynomial.polyutils", "PolyBase PolyDomainError PolyError", "NumPy never used it: delete the name.")
 _supplied("numpy.polynomial.polyutils", "numpy_names", "RankWarning")
 _moved("numpy.ctypeslib", "numpy.ctypeslib", "ctypes_load_library=load_library")
-_merged("numpy", "core lib matlib matrixlib")
-_merged("numpy.core", "arrayprint fromnumeric multiarray numeric numerictypes umath", "numpy")
-_merged("numpy.lib", """arraypad arraysetops financial function_base histograms index_tricks nanfunctions npyio
-    polynomial shape_base stride_tricks twodim_base type_check ufunclike utils""", "numpy")
+_hollowed("numpy", "core lib lib.npyio lib.stride_tricks matlib matrixlib matrixlib.defmatrix")
+_hollowed("numpy.core", "arrayprint fromnumeric multiarray numeric numerictypes umath", "numpy")
+_merged("numpy.lib", """arraypad arraysetops financial function_base histograms index_tricks nanfunctions
+    polynomial shape_base twodim_base type_check ufunclike utils""", "numpy")
 _merged("numpy.lib", "arrayterator")
-_merged("numpy.matrixlib", "defmatrix", "numpy")
 _merged("numpy.fft", "helper")
 _merged("numpy.linalg", "linalg")
 _merged("numpy.testing", "utils")
@@ -111,15 +116,15 @@ _gone("numpy", "distutils", "Build the extension with setuptools and numpy.get_i
 _gone("numpy.core", "umath_tests", "Use numpy.einsum or numpy.matmul.", MODULES)
 _gone("numpy.core", "machar", "Use numpy.finfo.", MODULES)
 
-_adapted("numpy", "array asarray asanyarray", "numpy_calls.array", (1, 19), RAGGED)
+_adapted("numpy", "array asarray asanyarray", "numpy_calls.array", (1, 19), f"{RAGGED} copy")
 _adapted("numpy", "append array_split copy delete mean ndim ravel roll savez savez_compressed shape size split take",
          "numpy_calls.ragged", (1, 19), RAGGED)
 _adapted("numpy.random", "choice permutation", "numpy_calls.ragged", (1, 19), RAGGED)
 _adapted("numpy", "column_stack concatenate dstack hstack stack vstack", "numpy_calls.stack", (1, 19), ITERATOR)
 _adapted("numpy", "sum", "numpy_calls.total", (1, 19), ITERATOR)
 _adapted("numpy", "save", "numpy_calls.save", (1, 19), f"{RAGGED} fix_imports")
-_adapted("numpy", "fromstring", "numpy_calls.fromstring", (1, 19), ALWAYS)
-_adapted("numpy", "issubdtype", "numpy_calls.issubdtype", (1, 19), ALWAYS)
+_adapted("numpy", "fromstring", "numpy_calls.fromstring", (1, 19), f"{WITHOUT}sep")
+_adapted("numpy", "issubdtype", "numpy_calls.issubdtype", (1, 19), BUILTIN_TYPE)
 _adapted("numpy", "histogram histogram2d histogramdd", "numpy_calls.histogram", (1, 24), "normed")
 _adapted("numpy", "nanpercentile nanquantile percentile quantile", "numpy_calls.quantile", (1, 22), "interpolation")
 _adapted("numpy", "unravel_index", "numpy_calls.unravel_index", (1, 21), "dims")
@@ -131,7 +136,7 @@ _adapted("numpy", "nonzero where", "numpy_calls.nonzero", (2,))
 _adapted("numpy", "unique", "numpy_calls.unique", (2,), "return_inverse")
 _adapted("numpy", "atleast_1d atleast_2d atleast_3d broadcast_arrays gradient meshgrid", "numpy_calls.listed", (2,))
 _adapted("numpy.linalg", "eig eigvals", "numpy_calls.eig", (2,), ALWAYS)
-_adapted("numpy.linalg", "lstsq", "numpy_calls.lstsq", (2,), ALWAYS)
+_adapted("numpy.linalg", "lstsq", "numpy_calls.lstsq", (2,), f"{WITHOUT}rcond")
 _adapted("numpy.linalg", "solve", "numpy_calls.solve", (2,))
 _adapted("numpy.fft", "fft fft2 fftn ifft ifft2 ifftn irfft irfft2 irfftn rfft rfft2 rfftn",
          "numpy_calls.in_double_precision", (2,), ALWAYS)
@@ -149,23 +154,25 @@ MODULES["scipy.misc.pilutil"] = MODULES["scipy.ndimage.io"] = Name(SUPPLIED, OUR
 _supplied("scipy.ndimage", "scipy_images", "imread")
 _moved("scipy", "numpy", "random rand=random.rand randn=random.randn ifft=fft.ifft show_numpy_config=show_config")
 _moved("scipy", "numpy.emath", "arccos arcsin arctanh log log10 log2 logn power sqrt")
-_merged("scipy.sparse", "base bsr compressed construct coo csc csr data dia dok extract lil")
-_merged("scipy.sparse", "sputils", "scipy.sparse._sputils")
-_merged("scipy.sparse.linalg", """dsolve dsolve.linsolve eigen eigen.arpack eigen.arpack.arpack eigen.lobpcg
-    eigen.lobpcg.lobpcg interface isolve isolve.iterative isolve.lgmres isolve.lsmr isolve.lsqr isolve.minres
-    matfuncs arpack linsolve""")
-_merged("scipy.ndimage", "filters fourier interpolation measurements morphology")
-_merged("scipy.stats", "distributions kde morestats stats")
-_merged("scipy.signal", """bsplines filter_design fir_filter_design ltisys signaltools spectral spline waveforms
+_hollowed("scipy.sparse", "base bsr compressed construct coo csc csr data dia dok extract lil")
+_hollowed("scipy.sparse", "sputils", "scipy.sparse._sputils")
+_hollowed("scipy.sparse.linalg", "dsolve eigen interface isolve matfuncs")
+_merged("scipy.sparse.linalg", """arpack linsolve dsolve.linsolve eigen.arpack eigen.arpack.arpack eigen.lobpcg
+    eigen.lobpcg.lobpcg isolve.iterative isolve.lgmres isolve.lsmr isolve.lsqr isolve.minres""")
+_hollowed("scipy.ndimage", "filters fourier interpolation measurements morphology")
+_hollowed("scipy.stats", "distributions kde morestats stats")
+_hollowed("scipy.signal", """bsplines filter_design fir_filter_design ltisys signaltools spectral spline waveforms
     wavelets""")
-_merged("scipy.special", "basic orthogonal lambertw")
-_merged("scipy.linalg", "basic decomp decomp_cholesky decomp_svd matfuncs misc special_matrices")
-_merged("scipy.optimize", "lbfgsb minpack nnls optimize")
-_merged("scipy.interpolate", "fitpack fitpack2 interpolate ndgriddata")
-_merged("scipy.spatial", "ckdtree kdtree qhull")
-_merged("scipy.io", "idl mmio netcdf")
-_merged("scipy.io.matlab", "mio mio5_params miobase")
-_merged("scipy.optimize", "linesearch", "scipy.optimize._linesearch")
+_hollowed("scipy.special", "basic orthogonal")
+_merged("scipy.special", "lambertw")
+_hollowed("scipy.linalg", "basic decomp decomp_cholesky decomp_svd matfuncs misc special_matrices")
+_hollowed("scipy.optimize", "lbfgsb minpack optimize")
+_merged("scipy.optimize", "nnls")
+_hollowed("scipy.interpolate", "fitpack fitpack2 interpolate ndgriddata")
+_hollowed("scipy.spatial", "ckdtree kdtree qhull")
+_hollowed("scipy.io", "idl mmio netcdf")
+_hollowed("scipy.io.matlab", "mio mio5_params miobase")
+_hollowed("scipy.optimize", "linesearch", "scipy.optimize._linesearch")
 _moved("scipy.cluster.hierarchy", "scipy.spatial", "distance")
 _moved("scipy.integrate", "scipy.integrate", "cumtrapz=cumulative_trapezoid trapz=trapezoid")
 _supplied("scipy.integrate", "scipy_names", "simps", since=(1, 11))
@@ -195,7 +202,7 @@ _gone("scipy.special", "bessel_diff_formula", "Use scipy.special.jvp and its kin
 _gone("scipy.special", "errprint", "Use scipy.special.errstate.")
 _moved("scipy.stats", "scipy.stats", "frechet_l=weibull_max frechet_r=weibull_min gilbrat=gibrat trapz=trapezoid")
 _supplied("scipy.stats", "scipy_names", "binom_test find_repeats itemfreq")
-_adapted("scipy.stats", "mode", "scipy_calls.mode", (1, 9), ALWAYS)
+_adapted("scipy.stats", "mode", "scipy_calls.mode", (1, 9), f"{WITHOUT}keepdims")
 _adapted("scipy.linalg", "eigh eigvalsh", "scipy_calls.eigh", (1, 5), "eigvals turbo")
 _adapted("scipy.linalg", "solve", "scipy_calls.solve", (1, 9), "debug sym_pos")
 _adapted("scipy.linalg", "pinv pinvh", "scipy_calls.pinv", (1, 7), "cond rcond")
@@ -289,6 +296,14 @@ _moved("sys", "sys", "maxint=maxsize", python2=True)
 _supplied("sys", "python2_names", "exc_clear setdefaultencoding", python2=True)
 _moved("os", "os", "getcwdu=getcwd", python2=True)
 
+#: All that these hollowed modules have left.
+_KEPT = {
+    "numpy.lib": """Arrayterator NumpyVersion add_docstring add_newdoc array_utils format introspect mixins recfunctions
+        scimath user_array""",
+    "numpy.lib.npyio": "DataSource NpzFile",
+    "numpy.lib.stride_tricks": "as_strided sliding_window_view",
+}
+
 #: Code tells Python 2 by these modules' names, so they get no overlay: their rows are repaired in the syntax tree.
 NEVER_OVERLAID = frozenset(["os", "sys"])
 
@@ -318,6 +333,8 @@ METHODS = {
     "assertRegexpMatches": ("TestCase", ".assertRegex()"),
     "assert_": ("TestCase", ".assertTrue()"),
 }
+#: Modes of `open` that Python 3.11 dropped.
+UNIVERSAL_MODES = {"U": "r", "rU": "r", "Ur": "r", "rbU": "rb", "rUb": "rb", "rtU": "rt"}
 #: Methods that only `--python2` brings back.
 PYTHON2_METHODS = frozenset("has_key iteritems iterkeys itervalues viewitems viewkeys viewvalues xreadlines".split())
 
@@ -331,6 +348,18 @@ def home_of(module: str, name: str) -> str:
     return MODULES[module].target if module in MODULES else ""
 
 
+def _in_module(module: str, name: str) -> Tuple[str, Optional[Name]]:
+    row, path = MODULES[module], f"{module}.{name}"
+    if not name or row.kind in (GONE, SUPPLIED):
+        return module, None if row.kind == ADAPTED else row
+    at_home = NAMES.get(f"{row.target}.{name}")
+    if at_home is not None and at_home.kind != ADAPTED:
+        return path, at_home
+    if row.kind == ADAPTED and (module not in _KEPT or name in _KEPT[module].split()):
+        return path, None
+    return path, row._replace(kind=MOVED, target=f"{row.target}.{name}")
+
+
 def lookup(path: str) -> Tuple[str, Optional[Name]]:
     """The leading part of `path` that was removed or changed, and its fate. No fate: the path needs nothing."""
     parts = path.split(".")
@@ -339,7 +368,9 @@ def lookup(path: str) -> Tuple[str, Optional[Name]]:
         if prefix in NAMES:
             return prefix, NAMES[prefix]
         if prefix in MODULES:
-            return prefix, MODULES[prefix]
+            return _in_module(prefix, "".join(parts[length : length + 1]))
     if parts[0] == "scipy" and len(parts) > 1 and home_of("scipy", parts[1]):
-        return f"scipy.{parts[1]}", Name(MOVED, f"numpy.{parts[1]}")
+        in_numpy = f"numpy.{parts[1]}"
+        row = NAMES.get(in_numpy)
+        return f"scipy.{parts[1]}", row if row and row.kind != ADAPTED else Name(MOVED, in_numpy)
     return path, None

@@ -97,10 +97,11 @@ def test_use_is_noted():
 
 
 def test_restored_serves_old_paths_without_the_launcher():
-    from tf1compat import restored
-    from tf1compat.restored import numpy as np
     from tf1compat.restored.scipy.misc import bytescale
     from tf1compat.restored.scipy.sparse.linalg.eigen.arpack import eigsh
+
+    from tf1compat import restored
+    from tf1compat.restored import numpy as np
 
     assert np.float is float and restored.fractions.gcd(4, -6) == -2
     assert bytescale(np.array([1.0, 2.0])).tolist() == [0, 255]

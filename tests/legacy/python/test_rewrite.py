@@ -40,7 +40,8 @@ def test_docstring_futures_and_line_numbers_stay():
 def test_removed_builtins_yield_to_the_users_own():
     assert execute("result = reduce(max, xrange(3)), unicode(b'a', 'ascii'), long(2)")["result"] == (2, "a", 2)
     assert execute("result = reduce", reduce="from an earlier cell")["result"] == "from an earlier cell"
-    assert "xrange" not in execute("result = 1")
+    assert "file" not in execute("def name(file):\n    return file.name")
+    assert execute("def f(xrange=xrange):\n    return xrange\nresult = f()")["result"] is range
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def _about_a_name(message: str) -> Optional[str]:
             path, row = table.lookup(asked)
             if row is not None and row.kind == table.GONE:
                 return f"{path} was removed. {row.way_out}"
-            if row is not None and path == asked and (path in table.NAMES or path in table.MODULES):
+            if row is not None and (asked in table.NAMES or asked in table.MODULES):
                 return f"{path} is restored for your own code only: if an old library needs it, add --include PACKAGE."
     return None
 

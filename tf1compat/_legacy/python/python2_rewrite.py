@@ -7,9 +7,7 @@ from typing import Any, Iterator, List, Set
 from tf1compat import _python2
 from tf1compat._catalog import python_names as table
 from tf1compat._legacy.python import python2_runtime, rewrite
-from tf1compat._legacy.python.rewrite import RUNTIME, expression, placed, statements
-
-_SCOPES = (ast.FunctionDef, ast.Lambda, ast.ClassDef, ast.GeneratorExp, ast.SetComp, ast.DictComp)
+from tf1compat._legacy.python.rewrite import RUNTIME, SCOPES, expression, in_scope, placed, statements
 
 
 def translate(tree: ast.Module, path: str) -> ast.Module:
@@ -22,16 +20,8 @@ def translate(tree: ast.Module, path: str) -> ast.Module:
     return tree
 
 
-def _in_scope(scope: ast.AST) -> Iterator[ast.AST]:
-    """The nodes below `scope`, without the insides of the scopes that it holds."""
-    for child in ast.iter_child_nodes(scope):
-        yield child
-        if not isinstance(child, _SCOPES):
-            yield from _in_scope(child)
-
-
 def _blocks(scope: ast.AST) -> Iterator[List[ast.stmt]]:
-    for node in [scope, *(node for node in _in_scope(scope) if not isinstance(node, _SCOPES))]:
+    for node in [scope, *(node for node in in_scope(scope) if not isinstance(node, SCOPES))]:
         for field in ("body", "orelse", "finalbody"):
             if isinstance(getattr(node, field, None), list):
                 yield getattr(node, field)
@@ -73,7 +63,7 @@ def _leak_comprehension_variables(scope: ast.AST) -> None:
                 continue
             assigned = set().union(*(_names(target) for target in getattr(statement, "targets", ())))
             leaked: Set[str] = set()
-            for comprehension in [node for node in _in_scope(statement) if isinstance(node, ast.ListComp)]:
+            for comprehension in [node for node in in_scope(statement) if isinstance(node, ast.ListComp)]:
                 for loop in comprehension.generators:
                     for name in sorted(_names(loop.target) & read - assigned):
                         leaked.add(name)
@@ -141,9 +131,9 @@ class _Translator(rewrite.Repairer):
         _leak_comprehension_variables(node)
         _hoist_globals(node)
         self.depth += 1
-        self.generic_visit(node)
+        super().visit_FunctionDef(node)
         self.depth -= 1
-        if any(isinstance(part, ast.Yield) for part in _in_scope(node)):
+        if any(isinstance(part, ast.Yield) for part in in_scope(node)):
             guard: Any = statements("try: pass\nexcept StopIteration: return", node.body[-1])[0]
             guard.body = node.body[_after_docstring(node) :]
             node.body[_after_docstring(node) :] = [guard]

@@ -2,13 +2,14 @@
 
 import ast
 from types import CodeType
-from typing import Any, Iterable, List, Optional, Set, TypeVar
+from typing import Any, Iterable, Iterator, List, Optional, Set, TypeVar
 
 from tf1compat._catalog import python_names as table
 
 Node = TypeVar("Node", bound=ast.AST)
 
 RUNTIME = "__tf1compat__"
+SCOPES = (ast.FunctionDef, ast.Lambda, ast.ClassDef, ast.GeneratorExp, ast.SetComp, ast.DictComp)
 _PYTHON2_NAMES = {path for path, row in table.NAMES.items() if row.python2}
 _PYTHON2_MODULES = {path for path, row in table.MODULES.items() if row.python2}
 
@@ -20,7 +21,6 @@ def _names_in(modules: Iterable[str]) -> Set[str]:
 BUILTINS = _names_in(["__builtin__"])
 ATTRIBUTES = {*table.METHODS, *_names_in(table.NEVER_OVERLAID)}
 _TRIGGERS = BUILTINS | ATTRIBUTES | _PYTHON2_MODULES | _names_in(["itertools", "urllib"])
-_UNIVERSAL_MODES = {"U": "r", "rU": "r", "Ur": "r", "rbU": "rb", "rUb": "rb", "rtU": "rt"}
 
 
 def may_need_repair(code: CodeType) -> bool:
@@ -28,7 +28,7 @@ def may_need_repair(code: CodeType) -> bool:
     if not _TRIGGERS.isdisjoint(code.co_names):
         return True
     for constant in code.co_consts:
-        if type(constant) is str and constant in _UNIVERSAL_MODES:
+        if type(constant) is str and constant in table.UNIVERSAL_MODES:
             return True
         if type(constant) is CodeType and may_need_repair(constant):
             return True
@@ -69,6 +69,26 @@ def prepend(tree: ast.Module, code: str) -> None:
         index += 1
     if index < len(tree.body):
         tree.body[index:index] = statements(code, tree.body[index])
+
+
+def in_scope(scope: ast.AST) -> Iterator[ast.AST]:
+    """The nodes below `scope`, without the insides of the scopes that it holds."""
+    for child in ast.iter_child_nodes(scope):
+        yield child
+        if not isinstance(child, SCOPES):
+            yield from in_scope(child)
+
+
+def _local_names(function: ast.FunctionDef) -> Set[str]:
+    bound = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
+    outside = [function.args, *function.decorator_list]
+    also_global = {getattr(node, "id", "") for part in outside for node in ast.walk(part)}
+    for node in in_scope(function):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            bound.add(node.id)
+        elif isinstance(node, ast.Global):
+            also_global.update(node.names)
+    return bound - also_global
 
 
 def _catches(handler: ast.ExceptHandler, *names: str) -> bool:
@@ -113,6 +133,15 @@ class Repairer(ast.NodeTransformer):
             self.builtins_used.add(node.id)
         return node
 
+    def visit_FunctionDef(self, node: Any) -> Any:
+        """A local variable named `file` is no reason to define the builtin, which `import *` would spread."""
+        outside, self.builtins_used = self.builtins_used, set()
+        self.generic_visit(node)
+        if self.builtins_used:
+            self.builtins_used -= _local_names(node)
+        self.builtins_used |= outside
+        return node
+
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         self.generic_visit(node)
         if node.attr in self.attributes and isinstance(node.ctx, ast.Load):
@@ -139,8 +168,8 @@ class Repairer(ast.NodeTransformer):
         modes = [*call.args[1:2], *(keyword.value for keyword in call.keywords if keyword.arg == "mode")]
         for mode in modes:
             text = string_of(mode)
-            if text in _UNIVERSAL_MODES:
-                setattr(mode, mode._fields[0], _UNIVERSAL_MODES[text])
+            if text in table.UNIVERSAL_MODES:
+                setattr(mode, mode._fields[0], table.UNIVERSAL_MODES[text])
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> Any:
         names = {alias.name for alias in node.names}

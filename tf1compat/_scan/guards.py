@@ -1,0 +1,46 @@
+"""Recognizes code that is prepared for a name to be missing."""
+
+import ast
+import re
+from typing import List, Set
+
+# Bits, since guards nest.
+PROBED = 1  # in a `try` that names the error of a missing name, and goes on
+CAUGHT = 2  # in a `try` that goes on after any error
+FALLBACK = 4  # in a handler of the error of a missing name
+BY_VERSION = 8  # under an `if` about a version, or about whether a name exists
+
+_MISSING = {"AttributeError", "ImportError", "ModuleNotFoundError", "NameError"}
+_ABOUT_VERSIONS = re.compile(r"(?i)version|^(hasattr|dir)$|py(thon)?_?[23]")
+
+
+def _caught(handler: ast.ExceptHandler) -> Set[str]:
+    kinds = getattr(handler.type, "elts", [handler.type])
+    return {"Exception" if kind is None else getattr(kind, "id", "") for kind in kinds}
+
+
+def _gives_up(block: List[ast.stmt]) -> bool:
+    function = getattr(getattr(block[-1], "value", None), "func", None)
+    return isinstance(block[-1], ast.Raise) or getattr(function, "id", getattr(function, "attr", "")) == "exit"
+
+
+def of_try(node: ast.Try) -> int:
+    caught = {name for handler in node.handlers if not _gives_up(handler.body) for name in _caught(handler)}
+    if caught & _MISSING:
+        return PROBED
+    if not caught & {"BaseException", "Exception"}:
+        return 0
+    only_looks = all(
+        isinstance(statement, (ast.Import, ast.ImportFrom))
+        or isinstance(getattr(statement, "value", None), (ast.Name, ast.Attribute))
+        for statement in node.body
+    )
+    return PROBED if only_looks else CAUGHT
+
+
+def of_handler(handler: ast.ExceptHandler, of_body: int) -> int:
+    return FALLBACK if of_body == PROBED or _caught(handler) & _MISSING else of_body
+
+
+def is_about_versions(name: str) -> bool:
+    return _ABOUT_VERSIONS.search(name) is not None

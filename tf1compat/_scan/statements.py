@@ -1,0 +1,224 @@
+"""Walks a file's statements in order, binding names as Python would."""
+
+import ast
+from typing import Any, Callable, Dict, List, Set, Tuple
+
+from tf1compat._catalog import python_names as table
+from tf1compat._scan import calls, guards, uses
+from tf1compat._scan.project import Aliases, Project, followed_packages
+from tf1compat._scan.scopes import Paths, Scope, catalog_path
+from tf1compat._scan.uses import Use
+
+_BLOCK_FIELDS = ("body", "orelse", "cases")
+
+
+class Walker(uses.ExpressionWalker):
+    """One per file. Feed it the file's trees in order."""
+
+    def __init__(self, project: Project, path: str) -> None:
+        super().__init__()
+        self.project, self.path = project, path
+        self.functions_defined: Set[str] = set()
+        self.imports_relatively = False
+        self._is_conditional = False
+        self._pending: List[Tuple[Any, Scope, int]] = []
+        self._handlers: Dict[type, Callable[[Any], None]] = {
+            ast.Assign: self._assign,
+            ast.AnnAssign: self._annotated,
+            ast.AugAssign: self._augmented,
+            ast.ClassDef: self._class,
+            ast.AsyncFunctionDef: self._function,
+            ast.FunctionDef: self._function,
+            ast.Global: lambda node: self.scope.globals.update(node.names),
+            ast.If: self._if,
+            ast.Import: self._import,
+            ast.ImportFrom: self._import_from,
+            ast.Try: self._try,
+            getattr(ast, "TryStar", ast.Try): self._try,
+        }
+
+    def uses_in(self, tree: ast.Module) -> List[Use]:
+        self.uses, module = [], self.scope
+        self._block(tree.body)
+        # A function's body sees what is bound after its `def`, so it waits. One that binds globals goes first.
+        while self._pending:
+            waiting, self._pending = self._pending, []
+            waiting.sort(key=lambda entry: not any(type(node) is ast.Global for node in entry[0].body[:3]))
+            for function, parent, self.guard in waiting:
+                self.enter_function(function.args, parent)
+                self._block(function.body)
+        self.scope, self.guard = module, 0
+        return [use for use in self.uses if self._may_apply(use)]
+
+    def _may_apply(self, use: Use) -> bool:
+        """A method's name says little about its object: leaves out what is plainly something else."""
+        if use.kind != uses.METHOD:
+            return True
+        name, receiver = use.paths[0], use.node.value
+        receiver_name = getattr(receiver, "id", None) or getattr(receiver, "attr", None) or calls.called_name(receiver)
+        if name in self.functions_defined:
+            return False
+        if name in ("A", "H"):
+            is_sparse_file = any("sparse" in path for paths in self.scope.aliases.values() for path in paths)
+            return is_sparse_file and receiver_name not in ("self", "todense", "sum", "mean", "mat", "matrix")
+        if use.call is None:
+            return False
+        if name in table.PYTHON2_METHODS:
+            return len(use.call.args) == (name == "has_key")
+        if name == "newbyteorder":
+            return not receiver_name.startswith("dt")
+        if name == "tostring":
+            return all(isinstance(calls.literal(argument), str) for argument in use.call.args)
+        return name != "fromstring" or "array" in self.scope.aliases
+
+    def _block(self, statements: List[Any]) -> None:
+        for statement in statements:
+            handler = self._handlers.get(type(statement))
+            if handler is not None:
+                handler(statement)
+            elif type(statement) is ast.Expr:
+                self.walk(statement.value)
+            else:
+                fields = statement._fields
+                self.walk(*[getattr(statement, field) for field in fields if field not in _BLOCK_FIELDS])
+                for field in _BLOCK_FIELDS:
+                    if field in fields:
+                        self._branch(getattr(statement, field), 0)
+
+    def _branch(self, statements: List[Any], guard: int) -> None:
+        outer = self.guard, self._is_conditional
+        self.guard, self._is_conditional = self.guard | guard, True
+        self._block(statements)
+        self.guard, self._is_conditional = outer
+
+    def _bind(self, name: str, paths: Paths) -> None:
+        self.scope.bind(name, paths, self._is_conditional)
+
+    def _if(self, node: ast.If) -> None:
+        guard = 0
+        while True:  # a long chain of elif is a deep tree
+            self.walk(node.test)
+            guard |= self.guard_of_test(node.test)
+            self._branch(node.body, guard)
+            if len(node.orelse) != 1 or not isinstance(node.orelse[0], ast.If):
+                break
+            node = node.orelse[0]
+        self._branch(node.orelse, guard)
+
+    def _try(self, node: ast.Try) -> None:
+        guard = guards.of_try(node)
+        self._branch(node.body, guard)
+        for handler in node.handlers:
+            self.walk(handler.type)
+            if handler.name:
+                self.scope.bind(handler.name, (), True)
+            self._branch(handler.body, guards.of_handler(handler, guard))
+        self._branch(node.orelse, guard & guards.PROBED)
+        self._block(node.finalbody)
+
+    def _function(self, node: ast.FunctionDef) -> None:
+        self.walk(node.decorator_list, node.args, node.returns)
+        self._bind(node.name, ())
+        self.functions_defined.add(node.name)
+        self._pending.append((node, self.scope, self.guard & (guards.BY_VERSION | guards.FALLBACK)))
+
+    def _class(self, node: ast.ClassDef) -> None:
+        self.walk(node.decorator_list, node.bases, node.keywords)
+        outer, self.scope = self.scope, Scope(self.scope, is_class=True)
+        self._block(node.body)
+        self.scope = outer
+        self._bind(node.name, ())
+
+    def _value_of(self, node: ast.expr) -> Paths:
+        if isinstance(node, ast.IfExp):
+            return (*self.paths_of(node.body), *self.paths_of(node.orelse))
+        paths = self.imported_by_string(node) if type(node) is ast.Call else self.paths_of(node)
+        if paths:
+            # A flag or a constant is a value, not a namespace: `FLAGS = tf.flags.FLAGS` ends the trail.
+            return tuple(path for path in paths if not path.rpartition(".")[2].isupper() and "FLAGS" not in path)
+        kind = calls.holds(node, self.scope.lookup)
+        return (kind,) if kind else ()
+
+    def _assign_to(self, target: Any, value: Any, paths: Paths) -> None:
+        if type(target) is ast.Name:
+            self._bind(target.id, paths)
+        elif isinstance(target, (ast.Tuple, ast.List)):
+            items = getattr(value, "elts", ())
+            fetched = paths if paths == (calls.FETCHED,) else ()
+            parts = [self._value_of(item) for item in items] if len(items) == len(target.elts) else None
+            for index, part in enumerate(target.elts):
+                self._assign_to(part, None, parts[index] if parts else fetched)
+        else:
+            self.walk(target)
+            owner = getattr(getattr(target, "value", None), "id", None)
+            if isinstance(target, ast.Attribute) and owner and paths and _is_namespace(paths[0]):
+                self.scope.members[owner, target.attr] = paths
+
+    def _assign(self, node: ast.Assign) -> None:
+        self.walk(node.value)
+        paths = self._value_of(node.value)
+        for target in node.targets:
+            self._assign_to(target, node.value, paths)
+
+    def _annotated(self, node: ast.AnnAssign) -> None:
+        self.walk(node.annotation, node.value)
+        if node.value is not None:
+            self._assign_to(node.target, node.value, self._value_of(node.value))
+
+    def _augmented(self, node: ast.AugAssign) -> None:
+        self.walk(node.value, None if isinstance(node.target, ast.Name) else node.target)
+        term = node.value.left if isinstance(node.value, ast.BinOp) else node.value
+        if isinstance(node.op, ast.Add) and calls.holds(term, self.scope.lookup) == calls.FETCHED:
+            self.pattern(uses.FETCHED_SUM, node)
+
+    def _is_followed(self, module: str) -> bool:
+        top = module.partition(".")[0]
+        return top in followed_packages() and self.project.find(self.path, top) is None
+
+    def _import(self, node: ast.Import) -> None:
+        for alias in node.names:
+            top = alias.name.partition(".")[0]
+            if self._is_followed(top):
+                self.uses.append(Use(uses.IMPORT, (alias.name,), node, self.guard))
+                self._bind(alias.asname or top, (alias.name if alias.asname else top,))
+            else:
+                self._bind(alias.asname or top, ())
+
+    def _import_from(self, node: ast.ImportFrom) -> None:
+        module = node.module or ""
+        self.imports_relatively |= node.level > 0
+        if node.level or not self._is_followed(module):
+            self._import_from_neighbour(node)
+            return
+        for alias in node.names:
+            path = module if alias.name == "*" else f"{module}.{alias.name}"
+            self.uses.append(Use(uses.IMPORT, (path,), node, self.guard))
+            if alias.name == "*":
+                self.scope.module.starred.append(module)
+            else:
+                self._bind(alias.asname or alias.name, (path,))
+
+    def _import_from_neighbour(self, node: ast.ImportFrom) -> None:
+        neighbour = self.project.find(self.path, node.module or "", node.level)
+        exports = self.project.exports(neighbour) if neighbour else {}
+        for alias in node.names:
+            if alias.name == "*":
+                self.scope.aliases.update(exports)
+            else:
+                self._bind(alias.asname or alias.name, exports.get(alias.name, ()))
+
+
+def _is_namespace(path: str) -> bool:
+    return catalog_path(path) is not None and path.islower() or path in ("numpy", "scipy")
+
+
+def bindings_of(project: Project, path: str, lines: List[str]) -> Aliases:
+    """What some lines of a neighbouring file bind. One that does not parse was part of a string."""
+    walker = Walker(project, path)
+    for line in lines:
+        try:
+            tree = ast.parse(line)
+        except SyntaxError:
+            continue
+        walker.uses_in(tree)
+    return walker.scope.aliases

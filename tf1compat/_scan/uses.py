@@ -1,0 +1,226 @@
+"""Walks a syntax tree and reports each use of a library's name, through whatever alias."""
+
+import ast
+from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set, Tuple
+
+from tf1compat._catalog import python_names as table
+from tf1compat._scan import calls, guards
+from tf1compat._scan.project import followed_packages
+from tf1compat._scan.scopes import Paths, Scope, split_chain
+
+# The kinds of use.
+NAME = "name"
+IMPORT = "import"
+IMPORT_BY_STRING = "import by string"
+METHOD = "method"  # its path is the bare name of a method that some objects lost
+PATTERN = "pattern"  # its path is one of the following
+
+SHUFFLE_REPEAT = "shuffle().repeat()"
+FETCHED_SUM = "adding up fetched values"
+SCALAR_ARITHMETIC = "arithmetic with a NumPy scalar"
+ARRAY_OF_TENSORS = "np.array of tensors"
+UNIVERSAL_NEWLINES = "open() with mode U"
+
+_METHODS = frozenset([*table.METHODS, *table.PYTHON2_METHODS])
+_ADAPTED = frozenset(path for path, row in table.NAMES.items() if row.when)
+_SCALAR_MAKERS = frozenset(f"numpy.{name}" for name in "exp float64 log log10 log2 power sqrt".split())
+_NOT_CHILDREN = frozenset("ctx op ops attr id arg conversion kind lineno is_async type_comment name".split())
+_CHILD_FIELDS: Dict[type, Tuple[str, ...]] = {str: (), int: (), type(None): ()}
+
+
+class Use(NamedTuple):
+    kind: str
+    paths: Paths  # more than one where an alias depends on a condition
+    node: Any
+    guard: int
+    need: int = calls.NO  # for a function that has an adapter
+    root: Paths = ()  # what the leftmost name stands for
+    call: Optional[ast.Call] = None
+
+
+def _child_fields(kind: Any) -> Tuple[str, ...]:
+    is_leaf = kind.__name__ in ("Bytes", "Constant", "MatchSingleton", "NameConstant", "Num", "Str")
+    _CHILD_FIELDS[kind] = () if is_leaf else tuple(field for field in kind._fields if field not in _NOT_CHILDREN)
+    return _CHILD_FIELDS[kind]
+
+
+class ExpressionWalker:
+    def __init__(self) -> None:
+        self.scope = Scope()
+        self.guard = 0
+        self.uses: List[Use] = []
+        self.assigned_paths: Set[str] = set()
+        self._special: Dict[type, Callable[[Any, List[Any]], None]] = {
+            ast.Attribute: self._attribute,
+            ast.Call: self._call,
+            ast.BinOp: self._arithmetic,
+            ast.IfExp: self._choice,
+            ast.Lambda: self._lambda,
+            **dict.fromkeys([ast.DictComp, ast.GeneratorExp, ast.ListComp, ast.SetComp], self._comprehension),
+        }
+
+    def walk(self, *nodes: Any) -> None:
+        """With a stack of its own: this is where the time goes, and a sum of many terms is a deep tree."""
+        stack, special, lookup = list(nodes), self._special, self.scope.lookup
+        while stack:
+            node = stack.pop()
+            kind = type(node)
+            if kind is ast.Name:
+                if type(node.ctx) is not ast.Load:
+                    self.scope.bind(node.id, (), True)
+                elif lookup(node.id):
+                    self._chain(node, None, stack)
+            elif kind in special:
+                special[kind](node, stack)
+            elif kind is list:
+                stack += node
+            else:
+                for field in _CHILD_FIELDS[kind] if kind in _CHILD_FIELDS else _child_fields(kind):
+                    stack.append(getattr(node, field))
+
+    def paths_of(self, node: ast.expr) -> Paths:
+        root, attributes = split_chain(node)
+        return self.scope.resolve(root.id, attributes) if type(root) is ast.Name else ()
+
+    def pattern(self, which: str, node: ast.AST) -> None:
+        self.uses.append(Use(PATTERN, (which,), node, self.guard))
+
+    def _attribute(self, node: ast.Attribute, stack: List[Any]) -> None:
+        if type(node.ctx) is ast.Load:
+            self._chain(node, None, stack)
+        else:
+            self.assigned_paths.update(self.paths_of(node))
+            stack.append(node.value)
+
+    def _chain(self, node: Any, call: Optional[ast.Call], stack: List[Any]) -> Paths:
+        root: Any
+        root, attributes = split_chain(node)
+        paths: Paths = ()
+        if type(root) is ast.Name:
+            paths = self.scope.resolve(root.id, attributes)
+        else:
+            stack.append(root)
+        if paths:
+            need = calls.needs_adapter(paths[0], call, self.scope.lookup) if paths[0] in _ADAPTED else calls.NO
+            if paths[0] not in self.assigned_paths:
+                self.uses.append(Use(NAME, paths, node, self.guard, need, self.scope.lookup(root.id), call))
+        elif not _METHODS.isdisjoint(attributes):
+            part = node
+            while part is not root:
+                if part.attr in _METHODS:
+                    self.uses.append(Use(METHOD, (part.attr,), part, self.guard, call=call if part is node else None))
+                part = part.value
+        return paths
+
+    def _call(self, node: ast.Call, stack: List[Any]) -> None:
+        stack += node.args
+        for keyword in node.keywords:
+            stack.append(keyword.value)
+        function: Any = node.func
+        paths = self._chain(function, node, stack)
+        name = function.attr if type(function) is ast.Attribute else getattr(function, "id", "")
+        if name in _TELLING_CALLS and (node.args or name == "repeat"):
+            _TELLING_CALLS[name](self, node, paths)
+
+    def _repeat(self, call: Any, paths: Paths) -> None:
+        if calls.called_name(getattr(call.func, "value", None)) == "shuffle":
+            self.pattern(SHUFFLE_REPEAT, call)
+
+    def _append(self, call: Any, paths: Paths) -> None:
+        name = getattr(getattr(call.func, "value", None), "id", "")
+        holder = self.scope.holder(name)
+        if holder and holder.aliases[name] == (calls.SEQUENCE,) and calls.may_be_row(call.args[0], self.scope.lookup):
+            holder.aliases[name] = (calls.ROWS,)
+
+    def _array(self, call: ast.Call, paths: Paths) -> None:
+        items = getattr(call.args[0], "elts", ()) if paths[:1] == ("numpy.array",) else ()
+        makers = [path for item in items if isinstance(item, ast.Call) for path in self.paths_of(item.func)]
+        if any(path.startswith("tensorflow.") for path in makers):
+            self.pattern(ARRAY_OF_TENSORS, call)
+
+    def _open(self, call: ast.Call, paths: Paths) -> None:
+        for mode in (*call.args[1:2], *(keyword.value for keyword in call.keywords if keyword.arg == "mode")):
+            if calls.literal(mode) in table.UNIVERSAL_MODES:
+                self.pattern(UNIVERSAL_NEWLINES, mode)
+
+    def _getattr(self, call: ast.Call, paths: Paths) -> None:
+        name = calls.literal(call.args[1]) if len(call.args) == 2 else None
+        owners = self.paths_of(call.args[0])
+        if isinstance(name, str) and name.isidentifier() and owners:
+            self.uses.append(Use(NAME, tuple(f"{owner}.{name}" for owner in owners), call, self.guard))
+
+    def _import_module(self, call: ast.Call, paths: Paths) -> None:
+        imported = self.imported_by_string(call)
+        if imported:
+            self.uses.append(Use(IMPORT_BY_STRING, (calls.literal(call.args[0]),), call, self.guard))
+
+    @staticmethod
+    def imported_by_string(node: Any) -> Paths:
+        function = calls.called_name(node)
+        name = calls.literal(node.args[0]) if function in ("__import__", "import_module") and node.args else None
+        if not isinstance(name, str) or name.partition(".")[0] not in followed_packages():
+            return ()
+        return (
+            name if function == "import_module" or len(node.args) + len(node.keywords) > 1 else name.partition(".")[0],
+        )
+
+    def _arithmetic(self, node: ast.BinOp, stack: List[Any]) -> None:
+        stack += (node.left, node.right)
+        for scalar, other in ((node.right, node.left), (node.left, node.right)):
+            if type(scalar) is ast.Call and scalar.args and calls.literal(scalar.args[0]) is not None:
+                if calls.literal(other) is None and not _SCALAR_MAKERS.isdisjoint(self.paths_of(scalar.func)):
+                    self.pattern(SCALAR_ARITHMETIC, scalar)
+
+    def guard_of_test(self, test: ast.expr) -> int:
+        stack: List[Any] = [test]
+        while stack:
+            node = stack.pop()
+            kind = type(node)
+            if kind is list:
+                stack += node
+            elif kind in (ast.Name, ast.Attribute) and guards.is_about_versions(getattr(node, "id", "") or node.attr):
+                return guards.BY_VERSION
+            else:
+                fields = _CHILD_FIELDS[kind] if kind in _CHILD_FIELDS else _child_fields(kind)
+                stack += [getattr(node, field) for field in fields]
+        return 0
+
+    def _choice(self, node: ast.IfExp, stack: List[Any]) -> None:
+        stack.append(node.test)
+        outer = self.guard
+        self.guard |= self.guard_of_test(node.test)
+        self.walk(node.body, node.orelse)
+        self.guard = outer
+
+    def enter_function(self, parameters: ast.arguments, parent: Scope) -> None:
+        self.scope = Scope(parent)
+        named = [*getattr(parameters, "posonlyargs", ()), *parameters.args, *parameters.kwonlyargs]
+        for parameter in filter(None, [*named, parameters.vararg, parameters.kwarg]):
+            self.scope.aliases[parameter.arg] = (calls.PARAMETER,)
+
+    def _lambda(self, node: ast.Lambda, stack: List[Any]) -> None:
+        stack += (node.args.defaults, node.args.kw_defaults)
+        outer = self.scope
+        self.enter_function(node.args, outer)
+        self.walk(node.body)
+        self.scope = outer
+
+    def _comprehension(self, node: Any, stack: List[Any]) -> None:
+        stack.append(node.generators[0].iter)
+        outer, self.scope = self.scope, Scope(self.scope)
+        for index, loop in enumerate(node.generators):
+            self.walk(loop.ifs, loop.target, loop.iter if index else None)
+        self.walk(*([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]))
+        self.scope = outer
+
+
+_TELLING_CALLS: Dict[str, Callable[[ExpressionWalker, ast.Call, Paths], None]] = {
+    "__import__": ExpressionWalker._import_module,
+    "append": ExpressionWalker._append,
+    "array": ExpressionWalker._array,
+    "file": ExpressionWalker._open,
+    "getattr": ExpressionWalker._getattr,
+    "import_module": ExpressionWalker._import_module,
+    "open": ExpressionWalker._open,
+    "repeat": ExpressionWalker._repeat,
+}

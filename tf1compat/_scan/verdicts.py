@@ -1,0 +1,142 @@
+"""Sorts a use into works, supplied, differs or blocks, by the catalog."""
+
+import functools
+from typing import NamedTuple, Optional
+
+from tf1compat import _catalog
+from tf1compat._catalog import python_names as table
+from tf1compat._scan import calls, guards, uses
+from tf1compat._scan.scopes import Paths, catalog_path
+
+WORKS, SUPPLIED, DIFFERS, BLOCKS = STATUSES = ("works", "supplied", "differs", "blocks")
+TENSORFLOW, PYTHON2 = "tensorflow", "python2"
+
+
+class Verdict(NamedTuple):
+    name: str
+    area: str  # tensorflow, numpy, scipy, stdlib or python2
+    status: str
+    message: str = ""  # completes a sentence about `subject`
+    way_out: str = ""
+    needs_python2_flag: bool = False
+    subject: str = ""  # the namespace that decides, if not the name itself
+
+    @property
+    def sentence(self) -> str:
+        return self.message and f"{self.subject or self.name} {self.message}"
+
+
+_PATTERNS = {
+    uses.SHUFFLE_REPEAT: (
+        TENSORFLOW,
+        DIFFERS,
+        "gives another order than 1.15, which fused the two. `tf1compat run --seed N` shuffles alike on every release.",
+    ),
+    uses.FETCHED_SUM: (
+        "numpy",
+        DIFFERS,
+        "stays float32 or int32 under NumPy 2, so a long sum loses digits or overflows. Add float(x) or int(x).",
+    ),
+    uses.SCALAR_ARITHMETIC: (
+        "numpy",
+        DIFFERS,
+        "turns a float32 array into float64 under NumPy 2. Use the math module, or wrap the scalar in float().",
+    ),
+    uses.ARRAY_OF_TENSORS: (TENSORFLOW, DIFFERS, "raises an error after 1.15. Keep the list, or use tf.stack."),
+    uses.UNIVERSAL_NEWLINES: ("stdlib", SUPPLIED, "was removed from Python."),
+}
+
+
+def of_python2(what: str, in_notebook: bool) -> Verdict:
+    if in_notebook:
+        way_out = "Rewrite it for Python 3, or export the notebook as a script and run that with --python2."
+        return Verdict(what, PYTHON2, BLOCKS, "is Python 2, and cells are not translated.", way_out)
+    return Verdict(what, PYTHON2, SUPPLIED, "is Python 2, which --python2 translates.", needs_python2_flag=True)
+
+
+def _shown(path: str) -> str:
+    if path.startswith("_keras"):
+        return path[1:]
+    return f"tf.{path}" if path else "tensorflow"
+
+
+def _of_tensorflow(path: str, guard: int) -> Verdict:
+    decided, entry = _catalog.lookup(path)
+    if entry is None:
+        is_expected = bool(guard) or decided.endswith(("__", "._major_api_version"))
+        if is_expected:
+            return Verdict(_shown(decided), TENSORFLOW, WORKS, "behaves as on 1.15, which lacks it.")
+        way_out = "Use the name that 1.15 has for it. A TF2 package should be left out with --exclude."
+        return Verdict(_shown(decided), TENSORFLOW, BLOCKS, "is not part of TensorFlow 1.15.", way_out)
+    if entry.status == _catalog.UNSUPPORTED:
+        blocker = Verdict(_shown(path), TENSORFLOW, BLOCKS, entry.reason, entry.way_out, subject=_shown(decided))
+        return _unless_probed(blocker, guard)
+    # Below a private module that passes through, the whole path is the name.
+    name = _shown(path if path.startswith(("python.", "core.")) else decided)
+    if entry.difference:
+        return Verdict(name, TENSORFLOW, DIFFERS, entry.difference)
+    if entry.status == _catalog.NATIVE:
+        return Verdict(name, TENSORFLOW, WORKS)
+    return Verdict(name, TENSORFLOW, SUPPLIED, f"is repaired: it {entry.repair}." if entry.repair else "")
+
+
+def _unless_probed(blocker: Verdict, guard: int) -> Verdict:
+    if guard & guards.FALLBACK:
+        return blocker._replace(status=DIFFERS, message=f"{blocker.message} Here it is only a fallback.")
+    if guard & guards.PROBED:
+        return blocker._replace(status=DIFFERS, message=f"{blocker.message} Here the `except` branch will run.")
+    return blocker
+
+
+def is_idle(row: table.Name, guard: int) -> bool:
+    """Whether a use of a removed name is only there for another Python, or for when the first choice fails."""
+    return bool(guard & guards.FALLBACK or row.python2 and guard & (guards.PROBED | guards.BY_VERSION))
+
+
+def _of_python(path: str, guard: int, need: int) -> Verdict:
+    top = path.partition(".")[0]
+    decided, row = table.lookup(path)
+    area = top if top in ("numpy", "scipy") else "stdlib"
+    if row is None or (row.kind == table.ADAPTED and need != calls.YES):
+        return Verdict(path, area, WORKS)
+    name, area = decided.replace("__builtin__.", ""), PYTHON2 if row.python2 else area
+    if row.kind == table.GONE:
+        return _unless_probed(Verdict(name, area, BLOCKS, "was removed.", row.way_out), guard)
+    if is_idle(row, guard):
+        return Verdict(name, area, WORKS, "is guarded.")
+    if row.kind == table.ADAPTED:
+        return Verdict(name, area, SUPPLIED, "has changed for calls like this one.")
+    successor = row.target.replace("builtins.", "")
+    return Verdict(name, area, SUPPLIED, f"is now {successor}." if row.kind == table.MOVED else "was removed.")
+
+
+def _of_method(name: str, guard: int, in_notebook: bool) -> Verdict:
+    if name in table.PYTHON2_METHODS:
+        is_guarded = guard & (guards.PROBED | guards.FALLBACK | guards.BY_VERSION)
+        return (
+            Verdict(f".{name}()", PYTHON2, WORKS, "is guarded.")
+            if is_guarded
+            else of_python2(f".{name}()", in_notebook)
+        )
+    owner, successor = table.METHODS[name]
+    area = {"ndarray": "numpy", "spmatrix": "scipy"}.get(owner, "stdlib")
+    return Verdict(f"{owner}.{name}", area, SUPPLIED, f"is now {successor}.")
+
+
+def _of_path(path: str, guard: int, need: int) -> Optional[Verdict]:
+    in_catalog = catalog_path(path)
+    if in_catalog is not None:
+        return _of_tensorflow(in_catalog, guard)
+    return None if path.startswith("tf1compat") else _of_python(path, guard, need)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def judge(kind: str, paths: Paths, guard: int, need: int, in_notebook: bool) -> Optional[Verdict]:
+    if kind == uses.PATTERN:
+        return Verdict(paths[0], *_PATTERNS[paths[0]])
+    if kind == uses.METHOD:
+        return _of_method(paths[0], guard, in_notebook)
+    # Where an alias has several meanings, a name need not exist under each: the code picks one that has it.
+    verdicts = [verdict for verdict in (_of_path(path, guard, need) for path in paths) if verdict]
+    existing = [verdict for verdict in verdicts if not verdict.message.startswith("is not part of")]
+    return max(existing or verdicts, key=lambda verdict: STATUSES.index(verdict.status), default=None)
