@@ -46,7 +46,11 @@ MODULES: Modules = gathered(
         "lazy_adam_optimizer": [_ours("adam", "LazyAdamOptimizer")],
         "model_average_optimizer": [_for_parameter_servers("ModelAverage")],
         "moving_average_optimizer": [_ours("wrappers", "MovingAverageOptimizer")],
-        "multitask_optimizer_wrapper": [_ours("wrappers", "MultitaskOptimizerWrapper clip_gradients_by_global_norm")],
+        "multitask_optimizer_wrapper": [
+            # On 1.15 too, where it fails on sparse gradients of ref variables.
+            supplied(f"{LEGACY}.opt.wrappers", "MultitaskOptimizerWrapper", on_original=True),
+            _ours("wrappers", "clip_gradients_by_global_norm"),
+        ],
         "nadam_optimizer": [_ours("adam", "NadamOptimizer")],
         "powersign": [_ours("sign", "PowerSignOptimizer")],
         "reg_adagrad_optimizer": [_ours("adagrad", "RegAdagradOptimizer")],

@@ -4,7 +4,7 @@ import os
 from typing import Any, Dict, Optional
 
 from tf1compat._backend import tf
-from tf1compat._legacy.stored import loaders
+from tf1compat._legacy.stored import graphs
 from tf1compat.errors import InvalidValueError
 
 _DEFAULT_SIGNATURE = "serving_default"
@@ -51,7 +51,7 @@ def from_saved_model(
     session = tf.Session(graph=graph, config=config)
     with graph.as_default():
         wanted = [tag.strip() for tag in (tags or "serve").split(",")]
-        signatures = loaders.load(session, wanted, os.fspath(export_dir)).signature_def
+        signatures = graphs.load(session, wanted, os.fspath(export_dir)).signature_def
     if input_names is not None:
         return Predictor(graph, session, input_names, output_names)
     if signature_def is None:

@@ -84,6 +84,10 @@ class Scalar(Family):
     """A batch of distributions over single numbers. The tensors become attributes, and broadcast to the batch."""
 
     def __init__(self, kind: Any, validate_args: bool, allow_nan_stats: bool, name: str, **tensors: Any) -> None:
+        if validate_args:
+            # So that a statistic which reads only one parameter still checks them all.
+            with tf.control_dependencies(list(tensors.values())):
+                tensors = {key: tf.identity(tensor) for key, tensor in tensors.items()}
         self._tensors = list(tensors.values())
         vars(self).update(tensors)
         dtype = tf.assert_same_float_dtype(self._tensors).base_dtype

@@ -126,6 +126,9 @@ class TransformedDistribution(base.Family):
             log_prob.set_shape(tf.broadcast_static_shape(y.shape[: -self.event_shape.ndims], self.batch_shape))
         return log_prob
 
+    def _prob(self, y: Any, **conditions: Any) -> Any:
+        return tf.exp(self._log_prob(y, **conditions))
+
     def _need_order(self, method: str) -> None:
         if self._copied_axes or not core.is_injective(self.bijector):
             raise UnsupportedError(

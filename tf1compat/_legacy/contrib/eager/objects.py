@@ -34,6 +34,10 @@ def get_optimizer_variables(optimizer: Any) -> List[Any]:
     return optimizer.variables()
 
 
+def _distinct(variables: List[Any]) -> List[Any]:
+    return list({id(variable): variable for variable in variables}.values())
+
+
 class Network(Layer):  # type: ignore[misc, valid-type]
     """A layer made of layers. A subclass passes each to `track_layer`, and implements `call`."""
 
@@ -51,6 +55,17 @@ class Network(Layer):  # type: ignore[misc, valid-type]
     @property
     def layers(self) -> List[Any]:
         return list(self._parts)
+
+    # Gathered here, since a Layer of tf.layers does not look into its attributes for other layers.
+    @property
+    def trainable_weights(self) -> List[Any]:
+        found = [*super().trainable_weights, *(weight for part in self._parts for weight in part.trainable_weights)]
+        return _distinct(found) if self.trainable else []
+
+    @property
+    def non_trainable_weights(self) -> List[Any]:
+        inner = [part.non_trainable_weights if self.trainable else part.weights for part in self._parts]
+        return _distinct([*super().non_trainable_weights, *(weight for weights in inner for weight in weights)])
 
     def get_layer(self, name: Optional[str] = None, index: Optional[int] = None) -> Any:
         return {part.name: part for part in self._parts}[name] if index is None else self._parts[index]

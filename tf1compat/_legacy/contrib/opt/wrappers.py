@@ -98,7 +98,8 @@ class VariableClippingOptimizer(Wrapper):
         axes = self._axes[id(variable)]
         by_rows = isinstance(gradient, tf.IndexedSlices) and 0 not in axes
         with tf.colocate_with(variable) if self._colocates else contextlib.nullcontext():
-            rows = tf.unique(gradient.indices).y if by_rows else None
+            # As in 1.15, a row that occurs twice in the gradient loses its excess twice.
+            rows = gradient.indices if by_rows else None
             values = tf.gather(variable, rows) if by_rows else variable.read_value()
             excess = values - tf.clip_by_norm(values, self._max_norm, axes)
         if by_rows:
@@ -168,6 +169,12 @@ class MultitaskOptimizerWrapper:
         self._opt = opt
         for hook in "_apply_dense _apply_sparse _resource_apply_dense _resource_apply_sparse".split():
             setattr(opt, hook, functools.partial(_unless_zero, getattr(opt, hook)))
+
+    def compute_gradients(self, *args: Any, **kwargs: Any) -> Any:
+        return self._opt.compute_gradients(*args, **kwargs)
+
+    def apply_gradients(self, *args: Any, **kwargs: Any) -> Any:
+        return self._opt.apply_gradients(*args, **kwargs)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._opt, name)
