@@ -194,6 +194,9 @@ class Follower(recorder.Watcher):
         recorded = {}
         for tensor, array in inputs:
             entry = by_name.get(tensor.name)
+            if entry and distance.size_of(entry) == array.size:
+                # What stands in for a library's code may feed the same numbers in another shape.
+                entry = dict(entry, shape=list(array.shape))
             if entry:
                 self._measure(step, "input", tensor, array, entry)
                 if entry["dtype"] == tensor.dtype.base_dtype.name and tensor.shape.is_compatible_with(entry["shape"]):

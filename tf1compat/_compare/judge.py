@@ -12,14 +12,16 @@ Line = Dict[str, Any]
 Key = Tuple[str, str]
 Pair = Tuple[float, float]
 
-#: What two correct implementations may differ by: a share of a variable's change, or of any other value.
-_SHARE_OF_CHANGE, _SHARE_OF_VALUE, _SHARE_IN_HALF_PRECISION = 1e-4, 1e-5, 2e-2
+#: What two correct implementations may differ by: a share of a variable's change or first value, or of another value.
+_SHARE_OF_VARIABLE, _SHARE_OF_VALUE, _SHARE_IN_HALF_PRECISION = 1e-4, 1e-5, 2e-2
 #: A difference counts from this many times the reference's own noise.
 _ABOVE_NOISE = 4
 #: A repeat that strays by this many times the allowance above has not repeated.
 _UNREPEATABLE = 10
 #: Noise that is random from run to run is poorly known from one repeat.
 _ABOVE_RANDOMNESS = 100
+#: Where noise is this share of a change, the size of the change says nothing about the size of the noise.
+_MOSTLY_NOISE = 0.25
 #: Steps are merged so that a curve has no more points than this.
 _MOST_POINTS = 200
 _ORDER_WITHIN_A_STEP = ("input", "variable", "fetch", "call")
@@ -30,7 +32,7 @@ def _allowance(line: Line) -> Pair:
     """For the Euclidean norm of the error, and for its largest element."""
     if not line["dtype"].startswith(("float", "bfloat", "complex")):
         return _NO_NOISE
-    share = _SHARE_OF_CHANGE if line["is_change"] else _SHARE_OF_VALUE
+    share = _SHARE_OF_VARIABLE if line["kind"] == "variable" else _SHARE_OF_VALUE
     share = _SHARE_IN_HALF_PRECISION if line["dtype"].endswith("float16") else share
     return share * line["scale"][0], share * line["scale"][1]
 
@@ -109,12 +111,10 @@ class _Noise:
         """A near-tie in a ReLU or a pooling may tip at any step, not only where the noise runs saw one."""
         if _is_replaced(line) or "problem" in line:
             return _NO_NOISE
-        if _key(line) in self.unrepeatable:
+        shares, scale = self._most_relative[_key(line)], line["scale"]
+        if _key(line) in self.unrepeatable or shares[0] > _MOSTLY_NOISE or not scale[0]:
             return self._most[_key(line)]
-        most = self._most_relative[_key(line)]
-        return (most[0] * line["scale"][0] if line["scale"][0] else 0.0), (
-            most[1] * line["scale"][1] if line["scale"][1] else 0.0
-        )
+        return shares[0] * scale[0], shares[1] * scale[1]
 
 
 def _key(line: Line) -> Key:
@@ -170,7 +170,7 @@ def _weigh(line: Line, history: _History, noise: _Noise) -> float:
         history.first_certain = history.first_certain or line
     elif _excess(line) > 1:
         history.is_excused = True
-        history.is_rounding_noise |= bool(line.get("is_change")) and local[0] > 0.25 * line["scale"][0]
+        history.is_rounding_noise |= bool(line.get("is_change")) and local[0] > _MOSTLY_NOISE * line["scale"][0]
     return excess
 
 
