@@ -15,6 +15,10 @@ from tf1compat._backend import moved, tf
 
 c_api: Any = sessions.tf_session
 
+#: The attribute of a session that lists the sets of fetched names that are to run without the thread pool.
+INLINE_STEPS = "_tf1compat_inline_steps"
+_INLINE = tf.RunOptions(inter_op_thread_pool=-1).SerializeToString()
+_INLINE_BUFFER = c_api.TF_NewBufferFromString(_INLINE)
 _INTERNALS = ("_run", "_do_run", "_do_call", "_call_tf_sessionrun")
 _EXPANSIONS = sessions._REGISTERED_EXPANSIONS
 _COMPOSITES = (tf.SparseTensor, tf.IndexedSlices)
@@ -105,6 +109,7 @@ class PreparedRun:
         self._feeds = [_Feed(tensor) for tensor in fed]
         self._ports = [tensor._as_tf_output() for tensor in tensors]
         self._targets = [element._c_op for element in unique if isinstance(element, tf.Operation)]
+        self._is_inline = frozenset(element.name for element in unique) in getattr(session, INLINE_STEPS, ())
         # Where each result lies among the outputs, to which a None for the operations is appended.
         places = {id(tensor): place for place, tensor in enumerate(tensors)}
         self._has_composites = any(isinstance(fetch, _COMPOSITES) for fetch in fetches)
@@ -128,18 +133,25 @@ class PreparedRun:
     def run(self, session: Any, arrays: Dict[Any, Any], options: Any, run_metadata: Any) -> List[Any]:
         """One result for each fetch."""
         if options is None and run_metadata is None:
-            outputs = session._do_call(session._call_tf_sessionrun, None, arrays, self._ports, self._targets, None)
+            outputs = self._call(session, _INLINE_BUFFER if self._is_inline else None, arrays, None)
         else:
             outputs = self._run_with_buffers(session, arrays, options, run_metadata)
         outputs.append(None)
         results = [outputs[place] for place in self._places]
         return self._mapper.build_results(results) if self._has_composites else results
 
+    def _call(self, session: Any, options: Any, arrays: Dict[Any, Any], metadata: Any) -> List[Any]:
+        return session._do_call(session._call_tf_sessionrun, options, arrays, self._ports, self._targets, metadata)
+
     def _run_with_buffers(self, session: Any, arrays: Dict[Any, Any], options: Any, run_metadata: Any) -> List[Any]:
-        sent = c_api.TF_NewBufferFromString(options.SerializeToString()) if options else None
+        serialized = options.SerializeToString() if options else b""
+        if self._is_inline and not (options and options.timeout_in_ms):
+            # Of two messages in a row, the later one's fields win.
+            serialized = _INLINE + serialized
+        sent = c_api.TF_NewBufferFromString(serialized) if serialized else None
         received = c_api.TF_NewBuffer() if run_metadata else None
         try:
-            outputs = session._do_call(session._call_tf_sessionrun, sent, arrays, self._ports, self._targets, received)
+            outputs = self._call(session, sent, arrays, received)
             if run_metadata:
                 run_metadata.ParseFromString(tf.compat.as_bytes(c_api.TF_GetBuffer(received)))
             return outputs

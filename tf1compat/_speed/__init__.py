@@ -3,13 +3,15 @@
 import functools
 import os
 
-SWITCH = "TF1COMPAT_FAST_RUN"
+
+def is_on() -> bool:
+    return os.environ.get("TF1COMPAT_FAST_RUN", "").strip() != "0"
 
 
 @functools.lru_cache(maxsize=None)
 def start() -> None:
-    """Gives every session of the process the fast `run`, unless TF1COMPAT_FAST_RUN is 0."""
-    if os.environ.get(SWITCH, "").strip() != "0":
+    """Gives every session of the process the fast `run`, unless it is switched off."""
+    if is_on():
         from tf1compat._backend import patches
         from tf1compat._speed.fast_run import accelerate
 

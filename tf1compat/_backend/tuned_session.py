@@ -1,0 +1,142 @@
+"""Lets a session run a rewritten copy of its graph, while the script goes on seeing, growing and saving its own.
+
+A session finds feeds and fetches by name, so the tensors of the one graph serve for the other.
+"""
+
+import contextlib
+import functools
+import threading
+from typing import Any, Dict, Iterable, Iterator, List, Optional
+
+from tensorflow.python.client import session as sessions
+from tensorflow.python.framework import c_api_util
+
+from tf1compat import errors
+from tf1compat._backend import IS_ORIGINAL, moved, prepared_run, tf
+
+c_api: Any = sessions.tf_session
+
+_RELEASE = tuple(int(part) for part in tf.__version__.split(".")[:2])
+_SUBSTITUTE = "_tf1compat_substitute"
+
+
+def onednn_is_on() -> Optional[bool]:
+    """None where it cannot be switched."""
+    return moved.find("IsMklEnabled", "python.util._pywrap_util_port")() if _RELEASE >= (2, 5) else None
+
+
+def config_of(session: Any) -> Any:
+    return session._config or tf.ConfigProto()
+
+
+def runs_on_this_cpu(session: Any) -> bool:
+    return not session.sess_str and all(device.device_type.endswith("CPU") for device in session.list_devices())
+
+
+def is_stateful(graph: Any, op_type: str) -> bool:
+    find = getattr(graph, "op_def_for_type", None) or graph._get_op_def
+    return find(op_type).is_stateful
+
+
+def elements_of(graph: Any, fetches: Any) -> List[Any]:
+    """The tensors and operations that `fetches` comes to."""
+    with graph.as_default():
+        return sessions._FetchMapper.for_fetch(fetches).unique_fetches()
+
+
+def can_run_inline(config: Any, has_loops: bool) -> bool:
+    """A timeout needs a second thread, and 1.15 would recurse once for each op of each iteration."""
+    return not (config.operation_timeout_in_ms or config.inter_op_parallelism_threads or (IS_ORIGINAL and has_loops))
+
+
+def run_inline(session: Any, steps: Iterable[List[str]]) -> None:
+    """Calls that are prepared from now on, and fetch just the names of one of the `steps`, stay in their thread."""
+    setattr(session, prepared_run.INLINE_STEPS, {frozenset(names) for names in steps})
+
+
+@contextlib.contextmanager
+def _c_graph(graph: Any) -> Iterator[Any]:
+    if hasattr(graph._c_graph, "get"):
+        with graph._c_graph.get() as handle:
+            yield handle
+    else:
+        yield graph._c_graph
+
+
+def _import(graph: Any, graph_def: Any, present: Dict[str, Any]) -> None:
+    """Adds nodes to the C graph only. They may read the C ops that are `present`, and join them."""
+    scoped = c_api_util.ScopedTFImportGraphDefOptions()
+    c_api.TF_ImportGraphDefOptionsSetValidateColocationConstraints(scoped.options, False)
+    with _c_graph(graph) as handle, c_api_util.tf_buffer(graph_def.SerializeToString()) as serialized:
+        for source in {source for node in graph_def.node for source in node.input}:
+            name, _, index = source.lstrip("^").partition(":")
+            if name in present:
+                op = present[name]
+                if source.startswith("^"):
+                    c_api.TF_ImportGraphDefOptionsRemapControlDependency(scoped.options, name, op)
+                else:
+                    output = c_api_util.tf_output(op, int(index or 0))
+                    c_api.TF_ImportGraphDefOptionsAddInputMapping(scoped.options, name, output.index, output)
+        names = [node.name for node in graph_def.node]
+        for name in names:
+            c_api.TF_ImportGraphDefOptionsAddReturnOperation(scoped.options, name)
+        results = c_api.TF_GraphImportGraphDefWithResults(handle, serialized, scoped.options)
+        present.update(zip(names, c_api.TF_ImportGraphDefResultsReturnOperations(results)))
+        c_api.TF_DeleteImportGraphDefResults(results)
+
+
+class _Substitute:
+    def __init__(self, graph_def: Any) -> None:
+        self.graph = tf.Graph()
+        self._ops: Dict[str, Any] = {}
+        self._version = -1
+        self._lock = threading.Lock()
+        self._add(graph_def)
+
+    def _add(self, graph_def: Any) -> None:
+        new = tf.GraphDef(versions=graph_def.versions, library=graph_def.library)
+        new.node.extend(node for node in graph_def.node if node.name not in self._ops)
+        _import(self.graph, new, self._ops)
+
+    def catch_up(self, original: Any) -> None:
+        with self._lock:
+            version = original.version
+            if version != self._version:
+                with original._session_run_lock():
+                    graph_def = original.as_graph_def()
+                try:
+                    self._add(graph_def)
+                except tf.errors.OpError as error:
+                    raise errors.UnsupportedError(
+                        f"Ops that were added later do not fit the tuned graph: {error.message}\nRun without --tune."
+                    ) from None
+                self._version = version
+
+
+@functools.lru_cache(maxsize=None)
+def track_sessions() -> None:
+    """Every way to run a session first hands it the graph's new ops. That is where a substitute is kept up to date."""
+    extend = sessions.BaseSession._extend_graph
+
+    def extend_both(session: Any) -> None:
+        substitute = vars(session).setdefault(_SUBSTITUTE, None)
+        if substitute is not None:
+            substitute.catch_up(session.graph)
+        extend(session)
+
+    sessions.BaseSession._extend_graph = extend_both
+
+
+def is_fresh(session: Any) -> bool:
+    """Whether it has run nothing, and so holds no state. Needs `track_sessions`."""
+    return _SUBSTITUTE not in vars(session)
+
+
+def substitute(session: Any, graph_def: Any) -> None:
+    """Has a fresh session run `graph_def`, which has an op for each name in the session's graph."""
+    assert is_fresh(session)
+    copy = _Substitute(graph_def)
+    donor = tf.Session(graph=copy.graph, config=session._config)
+    session._session, donor._session = donor._session, session._session
+    setattr(session, _SUBSTITUTE, copy)
+    donor.close()

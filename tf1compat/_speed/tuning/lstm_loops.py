@@ -1,0 +1,162 @@
+"""Recognises the while loops in which `dynamic_rnn` runs a plain LSTM cell, or a stack of them."""
+
+import collections
+import re
+from typing import Any, Dict, List, NamedTuple, Optional
+
+from tf1compat._backend import tf
+from tf1compat._speed.tuning import graphs
+from tf1compat._speed.tuning.patterns import Found, match, op, scalar_value
+
+_ADD = "Add|AddV2"
+_LOOP_STATE = re.compile(r"TensorArray|Stack|ReadVariableOp")
+
+
+def _loop_variable(name: str) -> Any:
+    merge = op("Merge", op("Enter", name=f"{name} enter"), op("NextIteration", f"{name} next"), name=f"{name} merge")
+    return op("Identity", op("Switch", merge, name=f"{name} switch", output=1), name=name)
+
+
+def _gate(activation: str, place: int) -> Any:
+    return op(activation, op("Split", 1, "gates", output=place))
+
+
+_FORGET = op("Sigmoid", op(_ADD, op("Split", 1, "gates", output=2), op("Const", name="forget bias")))
+_NEW_C = op(
+    _ADD, op("Mul", _loop_variable("c"), _FORGET), op("Mul", _gate("Sigmoid", 0), _gate("Tanh", 1)), name="new c"
+)
+_NEW_H = op("Mul", op("Tanh", _NEW_C), _gate("Sigmoid", 3), name="new h")
+_GATES = op("BiasAdd", op("MatMul", op("ConcatV2", "x", _loop_variable("h"), 1), "kernel", name="product"), "bias")
+
+_INPUT_ARRAY = op("TensorArrayV3", "length", name="input array")
+_SCATTER = op("TensorArrayScatterV3", _INPUT_ARRAY, op("Range", 0, "count", 1), "inputs", name="scatter")
+_READ = op("TensorArrayReadV3", op("Enter", _INPUT_ARRAY), "time", op("Enter", _SCATTER, name="input flow"))
+_OUTPUT_ARRAY = op("Enter", op("TensorArrayV3", "length"))
+_WRITE = op("TensorArrayWriteV3", _OUTPUT_ARRAY, _loop_variable("time"), "output", _loop_variable("flow"))
+_HAS_ENDED = op("GreaterEqual", "time", op("Enter", "lengths"), name="has ended")
+_ZEROS = op("Enter", "zeros")
+_BOUND = op("Enter", op("Minimum", "length", op("Maximum", 1, "longest"), name="bound"))
+_GOES_ON = op(
+    "LoopCond", op("LogicalAnd", op("Less", "count merge", op("Enter", "length")), op("Less", "time merge", _BOUND))
+)
+
+
+class Layer(NamedTuple):
+    """Each tensor is the output of the Enter op that brings it into the loop, or of the Exit op that takes it out."""
+
+    kernel: Any
+    bias: Any
+    forget_bias: float
+    first_c: Any
+    first_h: Any
+    last_c: Any
+    last_h: Any
+
+
+class Loop(NamedTuple):
+    layers: List[Layer]
+    #: Time comes first in the inputs and the outputs.
+    inputs: Any
+    outputs: Any
+    #: Of each sequence, or None.
+    lengths: Any
+    #: How many steps the loop makes.
+    bound: Any
+    #: The ops whose gradients carry that of `inputs` out of the loop.
+    scatter: Any
+    input_flow: Any
+    control_inputs: List[Any]
+
+
+def _consumer(tensor: Any, kind: str) -> Any:
+    found = [consumer for consumer in tensor.consumers() if consumer.type == kind]
+    return found[0].outputs[0] if len(found) == 1 else None
+
+
+def _exit(found: Found, variable: str) -> Any:
+    return _consumer(found[f"{variable} switch"].op.outputs[0], "Exit")
+
+
+def _entering(weight: Any) -> Any:
+    source = weight.op.inputs[0] if weight.op.type == "ReadVariableOp" else weight
+    return source if source.op.type == "Enter" and source.op.get_attr("is_constant") else None
+
+
+def _layer(cell: Found, has_ended: Any) -> Optional[Layer]:
+    for state in "ch":
+        carried = op("Select", "has ended", state, f"new {state}") if has_ended is not None else f"new {state}"
+        if match(cell[f"{state} next"], carried, {**cell, "has ended": has_ended}) is None:
+            return None
+    product = cell["product"].op
+    splits = [consumer.get_attr("num_split") for consumer in cell["gates"].consumers() if consumer.type == "Split"]
+    if product.get_attr("transpose_a") or product.get_attr("transpose_b") or splits != [4]:
+        return None
+    weights = _entering(cell["kernel"]), _entering(cell["bias"]), scalar_value(cell["forget bias"])
+    layer = Layer(*weights, cell["c enter"], cell["h enter"], _exit(cell, "c"), _exit(cell, "h"))
+    return None if any(part is None for part in layer) else layer
+
+
+def _is_zero(tensor: Any) -> bool:
+    if tensor.op.type == "Const":
+        return not tf.make_ndarray(tensor.op.get_attr("value")).any()
+    return match(tensor, op("Fill", "shape", 0)) is not None
+
+
+def _visits_every_step(found: Found) -> bool:
+    """Time counts up from 0 to the length of the inputs, or of the longest sequence."""
+    checks = [
+        (found["time enter"], op("Enter", 0)),
+        (found["time next"], op(_ADD, "time", 1)),
+        (found["time switch"].op.inputs[1], _GOES_ON),
+    ]
+    for tensor, pattern in checks:
+        more = match(tensor, pattern, found)
+        if more is None:
+            return False
+        found.update(more)
+    return match(found["longest"], op("Max", "lengths") if "lengths" in found else "length", found) is not None
+
+
+def _recognise(ops: List[Any]) -> Optional[Loop]:
+    writes = [op for op in ops if op.type == "TensorArrayWriteV3"]
+    found = match(writes[0].outputs[0], _WRITE) if len(writes) == 1 else None
+    if found is None or found["output"].dtype != tf.float32:
+        return None
+    masked = match(found["output"], op("Select", _HAS_ENDED, _ZEROS, "top"), found)
+    found = masked if masked and _is_zero(masked["zeros"]) else {**found, "top": found["output"]}
+
+    layers: List[Layer] = []
+    below = found["top"]
+    while below.op.type != "TensorArrayReadV3":
+        cell = match(below, _NEW_H)
+        cell = cell and match(cell["gates"], _GATES, cell)
+        layer = _layer(cell, found.get("has ended")) if cell else None
+        if cell is None or layer is None:
+            return None
+        layers.insert(0, layer)
+        below = cell["x"]
+    found = match(below, _READ, found)
+    if found is None or not layers or not _visits_every_step(found):
+        return None
+
+    # Anything else that the loop carried or changed would be lost.
+    carried = sum(op.type == "Merge" and op.outputs[0].dtype != tf.int32 for op in ops)
+    has_effects = any(op.op_def.is_stateful and not _LOOP_STATE.match(op.type) for op in ops)
+    flow = _exit(found, "flow")
+    outputs = None if flow is None else _consumer(flow, "TensorArrayGatherV3")
+    if has_effects or carried != 2 * len(layers) + 1 or outputs is None:
+        return None
+    control_inputs = found["time enter"].op.control_inputs
+    ends = found["scatter"].op, found["input flow"].op
+    return Loop(layers, found["inputs"], outputs, found.get("lengths"), found["bound"], *ends, control_inputs)
+
+
+def find(graph: Any) -> List[Loop]:
+    """Loops inside other loops are left out."""
+    members: Dict[Any, List[Any]] = collections.defaultdict(list)
+    frames = graphs.loop_frames(graph)
+    for member in graph.get_operations():
+        if frames.get(member):
+            members[frames[member][0]].append(member)
+    flat = (ops for ops in members.values() if all(len(frames[member]) == 1 for member in ops))
+    return [loop for loop in map(_recognise, flat) if loop is not None]

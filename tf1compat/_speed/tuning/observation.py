@@ -1,0 +1,137 @@
+"""Follows the calls of one session until it knows which steps are worth measuring."""
+
+import functools
+import platform
+import re
+from typing import Any, Dict, List, Mapping, Optional, Set, Tuple
+
+import numpy as np
+
+from tf1compat._backend import patches, steps, tuned_session
+from tf1compat._speed.fetches import leaves_of
+from tf1compat._speed.tuning import cache, choices, graphs, lstm_loops
+from tf1compat._speed.tuning.capture import Capture, Step
+from tf1compat._speed.tuning.replica import Export
+from tf1compat._speed.tuning.search import Change
+
+#: Enough to have met each of the steps that take turns, as in a GAN.
+ENOUGH_TRAINING_STEPS = 20
+# At which call a step is captured. After the first training step, weights and slots are no longer zero.
+_TRAINING_CALL, _OTHER_CALL = 2, 10
+_MOST_CALLS, _MOST_STEPS = 1024, 4
+_HEAVY = re.compile(r".*(MatMul|Conv|Einsum|LSTM)")
+
+
+class _Call:
+    def __init__(self, graph: Any, fetches: Any, leaves: List[Any]) -> None:
+        self.leaves = leaves
+        self.trains = steps.is_training_step(graph, fetches)
+        self.count = 0
+        self.feed_shapes: Set[Tuple[Any, ...]] = set()
+        self.step: Optional[Step] = None
+
+
+class Observation:
+    def __init__(self, session: Any) -> None:
+        self.graph, self.config = session.graph, tuned_session.config_of(session)
+        #: A graph can be rewritten only before its first run, and so only the ops that it had by then.
+        self.first_ops = set(self.graph.get_operations())
+        self.training_steps = 0
+        #: Why a step could not be captured. No fault in tuning may cost the user a run.
+        self.refusal: Optional[Exception] = None
+        self._calls: Dict[Any, _Call] = {}
+
+    def run(self, run: patches.Function, session: Any, fetches: Any, feed_dict: Any, *more: Any) -> Any:
+        """Makes the call, once."""
+        leaves = leaves_of(fetches)
+        key = tuple([leaf if type(leaf) is str else id(leaf) for leaf in leaves])
+        call = self._calls.get(key)
+        if call is None:
+            if len(self._calls) >= _MOST_CALLS:
+                self._calls = {key: call for key, call in list(self._calls.items()) if call.step}
+            # First, so that fetches which make no sense are refused in `run`'s words.
+            results = run(session, fetches, feed_dict, *more)
+            call = self._calls[key] = _Call(self.graph, fetches, leaves)
+        elif call.count + 1 == (_TRAINING_CALL if call.trains else _OTHER_CALL):
+            results = self._run_and_capture(call, functools.partial(run, session), fetches, feed_dict, *more)
+        else:
+            results = run(session, fetches, feed_dict, *more)
+        call.count += 1
+        self.training_steps += call.trains
+        if call.count <= ENOUGH_TRAINING_STEPS and isinstance(feed_dict, dict):
+            call.feed_shapes.add(tuple(value.shape for value in feed_dict.values() if isinstance(value, np.ndarray)))
+        return results
+
+    def _run_and_capture(self, call: _Call, run: patches.Function, fetches: Any, feed_dict: Any, *more: Any) -> Any:
+        capture = self._begin(call, fetches, feed_dict)
+        if capture is None:
+            return run(fetches, feed_dict, *more)
+        if capture.extra_fetches:
+            results, extra = run([fetches, capture.extra_fetches], feed_dict, *more)
+        else:
+            results, extra = run(fetches, feed_dict, *more), {}
+        try:
+            call.step = capture.finish(extra, lambda reads: run(reads, None, None, None))
+        except Exception as refusal:
+            self.refusal = refusal
+        return results
+
+    def _begin(self, call: _Call, fetches: Any, feed_dict: Any) -> Optional[Capture]:
+        if len(self._captured(call.trains)) >= _MOST_STEPS:
+            return None
+        try:
+            capture = Capture(self.graph, tuned_session.elements_of(self.graph, fetches), feed_dict)
+        except Exception as refusal:
+            self.refusal = refusal
+            return None
+        return capture if call.trains or any(_HEAVY.match(op.type) for op in capture.ops) else None
+
+    def _captured(self, trains: bool) -> List[_Call]:
+        return [call for call in list(self._calls.values()) if call.step and call.trains == trains]
+
+    def _chosen(self) -> List[_Call]:
+        return self._captured(trains=self.training_steps > 1)
+
+    def steps(self) -> List[Step]:
+        """The training steps, or in a script that makes none, the calls that it repeats."""
+        return [call.step for call in self._chosen() if call.step]
+
+    def _ops(self) -> Set[Any]:
+        return graphs.reachable(graphs.op_named(self.graph, name) for step in self.steps() for name in step.fetches)
+
+    def was_complete(self) -> bool:
+        """Whether the graph had these steps at the session's first run."""
+        return self._ops() <= self.first_ops
+
+    def export(self) -> Export:
+        graph_def = self.graph.as_graph_def().SerializeToString()
+        return Export(graph_def, self.config.SerializeToString(), self.steps(), [call.count for call in self._chosen()])
+
+    def changes_to_process(self, environment: Mapping[str, str], launched: choices.Choices) -> List[Change]:
+        """Whatever the user has set stays as it is."""
+        changes: List[Change] = []
+        is_on = tuned_session.onednn_is_on()
+        if is_on is not None and choices.ONEDNN not in environment:
+            # Its default depends on the processor, and the launcher only ever sets the opposite.
+            changes.append({"onednn": not is_on if launched.onednn is None else launched.onednn})
+        if not self.config.intra_op_parallelism_threads and choices.THREADS not in environment:
+            cores = cache.usable_cores()
+            changes += [{"threads": count} for count in sorted({cores // 2, cores // 4, 1} - {0, cores}, reverse=True)]
+        if platform.libc_ver()[0] == "glibc" and not set(choices.KEEP_MEMORY) & set(environment):
+            changes.append({"keep_memory": True})
+        return changes
+
+    def changes_to_session(self, may_rewrite: bool) -> List[Change]:
+        changes: List[Change] = []
+        if may_rewrite and self.was_complete():
+            ops = self._ops()
+            if any(loop.scatter in ops for loop in lstm_loops.find(self.graph)):
+                changes.append({"fused_lstm": True})
+            # XLA compiles anew for each shape.
+            if all(len(call.feed_shapes) <= 2 for call in self._chosen()):
+                changes.append({"xla": True})
+        # An input pipeline or a Python function, which the measurement lacks, would lose its threads.
+        is_closed = not any(step.outside for step in self.steps())
+        if is_closed and tuned_session.can_run_inline(self.config, any(step.has_loops for step in self.steps())):
+            changes.append({"inline": True})
+        return changes

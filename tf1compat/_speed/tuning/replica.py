@@ -1,0 +1,129 @@
+"""The captured steps in a session of their own, cut off from everything outside the graph."""
+
+import statistics
+import time
+from typing import Any, Dict, List, NamedTuple
+
+import numpy as np
+
+from tf1compat._backend import tf, tuned_session
+from tf1compat._speed import fast_run
+from tf1compat._speed.tuning import graphs, rewriting
+from tf1compat._speed.tuning.capture import RANDOM, Step
+from tf1compat._speed.tuning.choices import Choices
+
+
+class Export(NamedTuple):
+    graph_def: bytes
+    config: bytes
+    steps: List[Step]
+    #: How often the script made each step.
+    counts: List[int]
+
+    def variables(self) -> Dict[str, Any]:
+        return {name: value for step in self.steps for name, value in step.variables.items()}
+
+
+class _Session(tf.Session):
+    run = fast_run.accelerate(tf.Session.run)
+
+
+def imported(graph_def: Any) -> Any:
+    with tf.Graph().as_default() as graph:
+        tf.import_graph_def(graph_def, name="")
+    return graph
+
+
+def _stand_in(op_name: str, index: int) -> str:
+    return f"{op_name}/tf1compat_captured_{index}"
+
+
+def _cut_off(graph_def: Any, graph: Any, names: List[str]) -> None:
+    """Makes each op that reaches outside the graph pass on placeholders instead."""
+    for node in [node for node in graph_def.node if node.name in names]:
+        dtypes = [tensor.dtype.as_datatype_enum for tensor in graph.get_operation_by_name(node.name).outputs]
+        node.op = "IdentityN" if dtypes else "NoOp"
+        node.input[:] = [_stand_in(node.name, index) for index in range(len(dtypes))]
+        node.ClearField("attr")
+        for name, dtype in zip(node.input, dtypes):
+            node.attr["T"].list.type.append(dtype)
+            graph_def.node.add(name=name, op="Placeholder").attr["dtype"].type = dtype
+
+
+def _make_repeatable(graph_def: Any, graph: Any) -> None:
+    """So that every replica draws the same numbers."""
+    frames = graphs.loop_frames(graph)
+    drawing = {frame for op, around in frames.items() if RANDOM.match(op.type) for frame in around}
+    for number, node in enumerate(graph_def.node):
+        if "seed2" in node.attr:
+            node.attr["seed"].i, node.attr["seed2"].i = 1, number
+        elif node.op in graphs.ENTERS and node.attr["frame_name"].s in drawing:
+            node.attr["parallel_iterations"].i = 1
+
+
+class Replica:
+    def __init__(self, export: Export, graph: Any, choices: Choices) -> None:
+        """`graph` is the imported graph of `export`."""
+        fetches = [step.fetches for step in export.steps]
+        graph_def = rewriting.rewritten(graph, choices, fetches)
+        _make_repeatable(graph_def, graph)
+        _cut_off(graph_def, graph, [name for step in export.steps for name in step.outside])
+        config = tf.ConfigProto.FromString(export.config)
+        config.intra_op_parallelism_threads = choices.threads or config.intra_op_parallelism_threads
+        self._session = _Session(graph=imported(graph_def), config=config)
+        if choices.inline:
+            tuned_session.run_inline(self._session, fetches)
+        self._calls = [self._call(step) for step in export.steps]
+        self._counts = export.counts
+        self._reads: Dict[str, Any] = {}
+        self._writes: Dict[str, Any] = {}
+        with self._session.graph.as_default():
+            for name in export.variables():
+                self._add_access(self._session.graph.get_operation_by_name(name))
+
+    def _call(self, step: Step) -> Any:
+        element = self._session.graph.as_graph_element
+        feeds = dict(step.feeds)
+        for name, outputs in step.outside.items():
+            feeds.update({f"{_stand_in(name, index)}:0": value for index, value in enumerate(outputs)})
+        return list(map(element, step.fetches)), {element(name): value for name, value in feeds.items()}
+
+    def _add_access(self, variable: Any) -> None:
+        handle, dtype = variable.outputs[0], variable.get_attr("dtype")
+        value = tf.placeholder(dtype)
+        if handle.dtype == tf.resource:
+            self._reads[variable.name] = tf.raw_ops.ReadVariableOp(resource=handle, dtype=dtype)
+            self._writes[variable.name] = tf.raw_ops.AssignVariableOp(resource=handle, value=value), value
+        else:
+            self._reads[variable.name] = handle
+            self._writes[variable.name] = tf.raw_ops.Assign(ref=handle, value=value, validate_shape=False).op, value
+
+    def _set(self, variables: Dict[str, Any]) -> None:
+        # Copies: a kernel may keep a fed array's memory as the variable's own.
+        feeds = {value: np.array(variables[name]) for name, (_, value) in self._writes.items()}
+        self._session.run([write for write, _ in self._writes.values()], feeds)
+
+    def outcome(self, variables: Dict[str, Any]) -> Dict[str, Any]:
+        """What the steps fetch and leave in the variables, each from the given values.
+
+        The first calls of a step take the real `run`, and XLA compiles only on a later one: so the third counts.
+        """
+        results = {}
+        for number, (fetches, feeds) in enumerate(self._calls):
+            for _ in range(3):
+                self._set(variables)
+                values = self._session.run(fetches, feeds)
+            named = {**{fetch.name: value for fetch, value in zip(fetches, values)}, **self._session.run(self._reads)}
+            results.update({f"{number} {name}": value for name, value in named.items() if value is not None})
+        return results
+
+    def time(self, seconds: float) -> float:
+        """The typical duration of a step, from running them for about that long."""
+        total = 0.0
+        for (fetches, feeds), count in zip(self._calls, self._counts):
+            marks = [time.perf_counter()]
+            while len(marks) < 2 or marks[-1] - marks[0] < seconds / len(self._calls):
+                self._session.run(fetches, feeds)
+                marks.append(time.perf_counter())
+            total += count * statistics.median(end - start for start, end in zip(marks, marks[1:]))
+        return total / sum(self._counts)

@@ -1,0 +1,182 @@
+"""The tuner within the user's process: puts cached choices in force, and has a graph without any measured."""
+
+import atexit
+import os
+import sys
+import threading
+from typing import Any, Callable, Dict, List, Optional, Set
+
+from tf1compat import _speed
+from tf1compat._backend import patches, tuned_session
+from tf1compat._speed import fast_run
+from tf1compat._speed.tuning import graphs, rewriting, search
+from tf1compat._speed.tuning.cache import Cache, Record
+from tf1compat._speed.tuning.capture import Untunable
+from tf1compat._speed.tuning.choices import Choices
+from tf1compat._speed.tuning.observation import ENOUGH_TRAINING_STEPS, Observation
+
+#: In one process. A search over architectures would otherwise spend its time measuring.
+MOST_MEASUREMENTS = 3
+_WATCH = "_tf1compat_watch"
+
+
+class _Watch:
+    """One session."""
+
+    def __init__(self, session: Any) -> None:
+        self.observation = Observation(session)
+        self.is_fresh = tuned_session.is_fresh(session)
+        self.key = self.current_key()
+        self.has_record = False
+
+    def current_key(self) -> str:
+        return graphs.fingerprint(self.observation.graph.as_graph_def(), self.observation.config)
+
+
+def _listed(words: List[str]) -> str:
+    return ", ".join(words) or "TensorFlow's defaults for oneDNN, threads, XLA and RNN kernels"
+
+
+class Tuner:
+    def __init__(
+        self, cache: Cache, launch_keys: List[str], launched: Choices, environment: Dict[str, str], say: Callable
+    ) -> None:
+        """`launched` is what the launcher put in force, and `environment` is as it would have been without."""
+        self._cache, self._launch_keys, self._launched = cache, launch_keys, launched
+        self._environment = environment
+        self._say_aloud = say
+        self._said: Set[str] = set()
+        self._lock = threading.RLock()
+        self._process = os.getpid()
+        #: A process has one set of these, so the first graph that trains decides them.
+        self._for_process: Optional[Choices] = None
+        self._measurements = 0
+        #: The latest session that has steps to measure, though too few to have been measured yet.
+        self._unfinished: Optional[_Watch] = None
+
+    def start(self) -> None:
+        tuned_session.track_sessions()
+        patches.wrap_run(self.wrap)
+        atexit.register(self.finish)
+
+    def _say(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            self._say_aloud(message)
+
+    def wrap(self, run: patches.Function) -> patches.Function:
+        def watched(
+            session: Any, fetches: Any, feed_dict: Any = None, options: Any = None, run_metadata: Any = None
+        ) -> Any:
+            watch = getattr(session, _WATCH, False)
+            if watch is False:
+                watch = self._open(session)
+            if watch is None:
+                return run(session, fetches, feed_dict, options, run_metadata)
+            results = watch.observation.run(run, session, fetches, feed_dict, options, run_metadata)
+            self._advance(session, watch)
+            return results
+
+        return watched
+
+    def _open(self, session: Any) -> Optional[_Watch]:
+        with self._lock:
+            if not hasattr(session, _WATCH):
+                watch = None
+                try:
+                    watch = self._begin(session)
+                except Exception as error:
+                    self._give_up(error)
+                setattr(session, _WATCH, watch)
+            return getattr(session, _WATCH)
+
+    def _begin(self, session: Any) -> Optional[_Watch]:
+        if not tuned_session.runs_on_this_cpu(session):
+            raise Untunable("only sessions on this machine's CPU are tuned")
+        watch = _Watch(session)
+        record = self._cache.load(watch.key)
+        if record is None:
+            return watch
+        self._adopt(session, record, watch.is_fresh, "cached choice")
+        # The same graph may be trained this time.
+        watch.has_record = True
+        return None if record.trains else watch
+
+    def _give_up(self, error: Exception) -> None:
+        reason = error if isinstance(error, Untunable) else f"{type(error).__name__}: {error}"
+        self._say(f"this graph runs untuned: {reason}")
+
+    def _advance(self, session: Any, watch: _Watch) -> None:
+        steps = watch.observation.training_steps
+        if steps >= ENOUGH_TRAINING_STEPS:
+            with self._lock:
+                if getattr(session, _WATCH) is watch:
+                    setattr(session, _WATCH, None)
+                    self._unfinished = None
+                    self._conclude(session, watch)
+        elif self._unfinished is not watch and (steps > 1 or not watch.has_record):
+            rival = self._unfinished.observation.training_steps if self._unfinished else 0
+            if steps >= rival and (watch.observation.steps() or watch.observation.refusal):
+                self._unfinished = watch
+
+    def finish(self) -> None:
+        """Measures a script that ended before it had made enough training steps."""
+        has_failed = hasattr(sys, "last_value")
+        if has_failed or os.getpid() != self._process or self._for_process is not None:
+            return
+        if self._unfinished:
+            self._conclude(None, self._unfinished)
+        elif not self._said:
+            self._say("nothing to tune: no step was repeated through Session.run")
+
+    def _conclude(self, session: Any, watch: _Watch) -> None:
+        try:
+            if not watch.observation.steps():
+                raise watch.observation.refusal or Untunable("no training step was made twice")
+            key = watch.key if watch.observation.was_complete() else watch.current_key()
+            trains = watch.observation.training_steps > 1
+            record = self._cache.load(key)
+            if record and (record.trains or not trains):
+                self._adopt(session, record, False, "cached choice")
+                return
+            record = self._measure(watch, trains)
+            if self._cache.store([key], record):
+                self._adopt(session, record, False, "chose")
+        except Exception as error:
+            self._give_up(error)
+
+    def _measure(self, watch: _Watch, trains: bool) -> Record:
+        self._measurements += 1
+        if self._measurements > MOST_MEASUREMENTS:
+            raise Untunable(f"one run measures at most {MOST_MEASUREMENTS} graphs")
+        observation = watch.observation
+        changes = observation.changes_to_process(self._environment, self._launched) if self._for_process is None else []
+        changes += observation.changes_to_session(may_rewrite=watch.is_fresh)
+        if not _speed.is_on() and {"inline": True} in changes:
+            changes.remove({"inline": True})
+        self._say_aloud("measuring a copy of this graph in other processes")
+        finding = search.search(observation.export(), self._for_process or Choices(), changes, self._environment)
+        for note in finding.notes:
+            self._say(note)
+        return Record(finding.choices, [step.fetches for step in observation.steps()], trains, finding.gain)
+
+    def _adopt(self, session: Any, record: Record, may_rewrite: bool, verb: str) -> None:
+        """Puts the choices in force together, as they were verified, or leaves the session as it is."""
+        choices, wanted = record.choices, record.choices.of_process()
+        if self._for_process is None:
+            self._cache.store(self._launch_keys, record)
+            self._for_process = wanted if record.trains else None
+        gain = f" (steps {record.gain:.2f} times as fast; results agree)" if record.gain > 1 else ""
+        self._say(f"{verb}: {_listed(choices.departures())}{gain}")
+        if wanted == self._launched and (may_rewrite or not choices.rewrites_graph()):
+            if choices.rewrites_graph():
+                tuned_session.substitute(session, rewriting.rewritten(session.graph, choices, record.steps))
+            if choices.inline and session is not None:
+                tuned_session.run_inline(session, record.steps)
+                fast_run.cache_of(session).clear()
+        elif self._for_process not in (None, wanted):
+            self._say("not in force: this process keeps the settings chosen for its first graph")
+        else:
+            in_force = self._launched.departures()
+            waiting = [word for word in choices.departures() if word not in in_force]
+            self._say(f"in force only from the next run with --tune: {_listed(waiting)}")

@@ -1,0 +1,70 @@
+"""A process that verifies and times choices on an exported graph. It answers the requests of `search`."""
+
+import faulthandler
+import json
+import pickle
+import sys
+from typing import Any, Dict, Optional, Sequence
+
+from tf1compat._backend import tf
+from tf1compat._backend.graph_mode import enter_graph_mode
+from tf1compat._speed.tuning import agreement
+from tf1compat._speed.tuning.choices import Choices
+from tf1compat._speed.tuning.replica import Replica, imported
+
+EXPORT = "export.pickle"
+#: Starts each answer, among whatever else gets printed.
+ANSWER = "tf1compat answer: "
+_REFERENCE = "reference.pickle"
+
+
+def _read(path: str) -> Any:
+    with open(path, "rb") as file:
+        return pickle.load(file)
+
+
+class _Bench:
+    """Its files are in the working directory, which `search` made for the purpose."""
+
+    def __init__(self) -> None:
+        self._export = _read(EXPORT)
+        self._graph = imported(tf.GraphDef.FromString(self._export.graph_def))
+        self._replicas: Dict[Choices, Replica] = {}
+
+    def _outcome(self, choices: Choices, variables: Dict[str, Any]) -> Dict[str, Any]:
+        # Always in a new session, whose random streams start from the beginning.
+        self._replicas[choices] = Replica(self._export, self._graph, choices)
+        return self._replicas[choices].outcome(variables)
+
+    def set_reference(self, choices: Choices) -> None:
+        variables = self._export.variables()
+        noisy = [self._outcome(choices, agreement.nudged(variables, seed)) for seed in range(2)]
+        expected = self._outcome(choices, variables)
+        with open(_REFERENCE, "wb") as file:
+            pickle.dump((expected, agreement.allowances(variables, expected, noisy)), file, protocol=4)
+
+    def first_difference(self, choices: Choices) -> Optional[str]:
+        return agreement.first_difference(self._outcome(choices, self._export.variables()), *_read(_REFERENCE))
+
+    def time(self, choices: Choices, seconds: float) -> float:
+        if choices not in self._replicas:
+            self._outcome(choices, self._export.variables())
+        return self._replicas[choices].time(seconds)
+
+    def keep_only(self, kept: Sequence[Choices]) -> None:
+        self._replicas = {choices: replica for choices, replica in self._replicas.items() if choices in kept}
+
+
+def main() -> None:
+    enter_graph_mode()
+    bench = None
+    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+        patience, method, arguments = pickle.load(sys.stdin.buffer)
+        faulthandler.dump_traceback_later(patience, exit=True)
+        try:
+            bench = bench or _Bench()
+            answer = getattr(bench, method)(*arguments), None
+        except Exception as error:
+            answer = None, f"{type(error).__name__}: {str(error).strip()}".splitlines()[0]
+        faulthandler.cancel_dump_traceback_later()
+        print(f"\n{ANSWER}{json.dumps(answer)}", flush=True)
