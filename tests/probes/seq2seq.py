@@ -228,7 +228,10 @@ def probe_subclasses(tf):
     class Residual(seq2seq.AttentionWrapper):
         def call(self, inputs, state):
             outputs, state = super().call(inputs, state)
-            return outputs + self._item_or_tuple([inputs]), state
+            (mechanism,) = self._attention_mechanisms
+            with tf.variable_scope("again"):
+                again = wrapper._compute_attention(mechanism, state.cell_state, state.attention_state, None)[0]
+            return outputs + again + self._item_or_tuple([inputs]), state
 
     class Summing(seq2seq.Decoder):
         def __init__(self, inner):

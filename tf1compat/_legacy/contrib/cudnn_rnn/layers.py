@@ -14,6 +14,7 @@ class CudnnRNN(Layer):
     """Maps [time, batch, features] to (outputs, state). The state is (h, c) in an LSTM, and (h,) otherwise."""
 
     rnn_mode: str
+    built: bool
     _saveable_cls: Any
 
     def __init__(

@@ -127,13 +127,15 @@ class AttentionWrapper(RNNCell):
         if initial_cell_state is not None:
             with tf.name_scope(name, "AttentionWrapperInit"):
                 batch_size = size_of(tf.nest.flatten(initial_cell_state)[-1], 0)
-                self._initial_cell_state = self._checked(initial_cell_state, batch_size, "initial_cell_state's")
+                self._initial_cell_state = self._after_batch_checks(
+                    initial_cell_state, batch_size, "initial_cell_state's"
+                )
 
     def _batch_size_checks(self, batch_size: Any, error_message: str) -> List[Any]:
         sizes = (mechanism.batch_size for mechanism in self._attention_mechanisms)
         return [tf.assert_equal(batch_size, size, message=error_message) for size in sizes]
 
-    def _checked(self, tensors: Any, batch_size: Any, whose: str) -> Any:
+    def _after_batch_checks(self, tensors: Any, batch_size: Any, whose: str) -> Any:
         with tf.control_dependencies(self._batch_size_checks(batch_size, _batch_mismatch(whose))):
             return tf.nest.map_structure(tf.identity, tensors)
 
@@ -144,7 +146,9 @@ class AttentionWrapper(RNNCell):
     def _per_mechanism(self, field: Any) -> Any:
         return field if self._is_multi else (field,)
 
-    def _state(self, cell_state: Any, attention: Any, time: Any, parts: Iterable[Any]) -> AttentionWrapperState:
+    def _assemble_state(
+        self, cell_state: Any, attention: Any, time: Any, parts: Iterable[Any]
+    ) -> AttentionWrapperState:
         """`parts` holds (alignments, history, state) for each mechanism."""
         return AttentionWrapperState(cell_state, attention, time, *map(self._item_or_tuple, zip(*parts)))
 
@@ -158,7 +162,7 @@ class AttentionWrapper(RNNCell):
             (each.alignments_size, each.alignments_size if self._alignment_history else (), each.state_size)
             for each in self._attention_mechanisms
         ]
-        return self._state(self._cell.state_size, self._attention_layer_size, tf.TensorShape([]), parts)
+        return self._assemble_state(self._cell.state_size, self._attention_layer_size, tf.TensorShape([]), parts)
 
     def _first_part(self, mechanism: Any, batch_size: Any, dtype: Any) -> Tuple[Any, Any, Any]:
         alignments, history = mechanism.initial_alignments(batch_size, dtype), ()
@@ -175,8 +179,10 @@ class AttentionWrapper(RNNCell):
 
     def zero_state(self, batch_size: Any, dtype: Any) -> AttentionWrapperState:
         with tf.name_scope(f"{type(self).__name__}ZeroState"):
-            return self._state(
-                self._checked(self._first_cell_state(batch_size, dtype), batch_size, "the one given to zero_state"),
+            return self._assemble_state(
+                self._after_batch_checks(
+                    self._first_cell_state(batch_size, dtype), batch_size, "the one given to zero_state"
+                ),
                 zero_state_tensors(self._attention_layer_size, batch_size, dtype),
                 tf.zeros([], tf.int32),
                 [self._first_part(mechanism, batch_size, dtype) for mechanism in self._attention_mechanisms],
@@ -186,7 +192,7 @@ class AttentionWrapper(RNNCell):
     def call(self, inputs: Any, state: AttentionWrapperState) -> Tuple[Any, AttentionWrapperState]:
         arguments.check_type("state", state, AttentionWrapperState)
         query, cell_state = self._cell(self._cell_input_fn(inputs, state.attention), state.cell_state)
-        query = self._checked(query, size_of(query, 0), "that of the cell's output")
+        query = self._after_batch_checks(query, size_of(query, 0), "that of the cell's output")
         layers = self._attention_layers or [None] * len(self._attention_mechanisms)
         earlier = zip(self._per_mechanism(state.attention_state), self._per_mechanism(state.alignment_history))
         attentions, parts = [], []
@@ -195,5 +201,5 @@ class AttentionWrapper(RNNCell):
             attentions.append(attention)
             history = history.write(state.time, alignments) if self._alignment_history else ()
             parts.append((alignments, history, own_state))
-        state = self._state(cell_state, tf.concat(attentions, 1), state.time + 1, parts)
+        state = self._assemble_state(cell_state, tf.concat(attentions, 1), state.time + 1, parts)
         return state.attention if self._output_attention else query, state

@@ -159,9 +159,8 @@ class _ScheduledHelper(TrainingHelper):
         """The next inputs of the chosen examples."""
         raise NotImplementedError
 
-    def next_inputs(  # type: ignore[override]
-        self, time: Any, outputs: Any, state: Any, sample_ids: Any, name: Name = None
-    ) -> Any:
+    def _mixed_inputs(self, time: Any, outputs: Any, state: Any, sample_ids: Any, name: Name = None) -> Any:
+        """The subclasses' `next_inputs`. Above them, that name has to lead to TrainingHelper's."""
         with tf.name_scope(name, f"{type(self).__name__}NextInputs"):
             finished, given = self._inputs_at(time + 1)
             chosen = self._is_chosen(sample_ids)
@@ -199,6 +198,8 @@ class ScheduledEmbeddingTrainingHelper(_ScheduledHelper):
             chosen = self._choose(self._scheduling_seed)
             return tf.where_v2(chosen, sampling.categorical_sample(outputs, seed=self._seed), -1)
 
+    next_inputs = _ScheduledHelper._mixed_inputs  # type: ignore[assignment]
+
     def _is_chosen(self, sample_ids: Any) -> Any:
         return sample_ids >= 0
 
@@ -232,6 +233,8 @@ class ScheduledOutputTrainingHelper(_ScheduledHelper):
     def sample(self, time: Any, outputs: Any, state: Any, name: Name = None) -> Any:  # type: ignore[override]
         with tf.name_scope(name, "ScheduledOutputTrainingHelperSample"):
             return tf.cast(self._choose(self._seed), tf.int32)
+
+    next_inputs = _ScheduledHelper._mixed_inputs  # type: ignore[assignment]
 
     def _is_chosen(self, sample_ids: Any) -> Any:
         return tf.cast(sample_ids, tf.bool)
