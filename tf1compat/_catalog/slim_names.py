@@ -4,6 +4,7 @@ from tf1compat._catalog.rows import Row, supplied, unsupported
 
 SLIM = "tf1compat._legacy.contrib.slim"
 EMBEDDINGS = "tf1compat._legacy.contrib.embeddings"
+_COLUMNS = "tf1compat._legacy.contrib.columns"
 
 
 def from_slim(module: str, names: str) -> Row:
@@ -37,28 +38,37 @@ LOOKUPS = {
     ),
     **unsupported(
         "scattered_embedding_lookup scattered_embedding_lookup_sparse",
-        "hashes with a kernel that TensorFlow 2 does not ship.",
+        "is not supplied.",
         "Hash the values with tf.strings.to_hash_bucket_fast and use tf.nn.embedding_lookup.",
     ),
 }
 ENCODERS = supplied(EMBEDDINGS, "bow_encoder embed_sequence")
 CROSSES = supplied(EMBEDDINGS, "sparse_feature_cross SPARSE_FEATURE_CROSS_DEFAULT_HASH_KEY")
-COLUMNS = unsupported(
-    """DataFrameColumn bucketized_column create_feature_spec_for_parsing crossed_column embedding_column
-    make_place_holder_tensors_for_base_features one_hot_column real_valued_column scattered_embedding_column
-    shared_embedding_columns sparse_column_with_hash_bucket sparse_column_with_integerized_feature
-    sparse_column_with_keys sparse_column_with_vocabulary_file weighted_sparse_column""",
-    "belongs to contrib's feature columns, which are not supplied.",
-    "Use the matching column of tf.feature_column.",
-)
-COLUMN_OPS = unsupported(
-    """check_feature_columns infer_real_valued_columns input_from_feature_columns
-    joint_weighted_sum_from_feature_columns parse_feature_columns_from_examples
-    parse_feature_columns_from_sequence_examples sequence_input_from_feature_columns transform_features
-    weighted_sum_from_feature_columns""",
-    "belongs to contrib's feature columns, which are not supplied.",
-    "Use tf.feature_column's input_layer, linear_model and make_parse_example_spec.",
-)
+COLUMNS = {
+    **supplied(
+        f"{_COLUMNS}.makers",
+        """bucketized_column crossed_column embedding_column one_hot_column real_valued_column shared_embedding_columns
+        sparse_column_with_hash_bucket sparse_column_with_integerized_feature sparse_column_with_keys
+        sparse_column_with_vocabulary_file weighted_sparse_column""",
+    ),
+    **supplied(f"{_COLUMNS}.readers", "create_feature_spec_for_parsing make_place_holder_tensors_for_base_features"),
+    **unsupported(
+        "DataFrameColumn scattered_embedding_column", "is not supplied.", "Use real_valued_column or embedding_column."
+    ),
+}
+COLUMN_OPS = {
+    **supplied(
+        f"{_COLUMNS}.readers",
+        """check_feature_columns infer_real_valued_columns input_from_feature_columns transform_features
+        parse_feature_columns_from_examples sequence_input_from_feature_columns weighted_sum_from_feature_columns""",
+    ),
+    **unsupported(
+        "joint_weighted_sum_from_feature_columns", "is not supplied.", "Use weighted_sum_from_feature_columns."
+    ),
+    **unsupported(
+        "parse_feature_columns_from_sequence_examples", "is not supplied.", "Use tf.parse_single_sequence_example."
+    ),
+}
 TARGETS = unsupported(
     "ProblemType binary_svm_target get_default_binary_metrics_for_eval multi_class_target regression_target",
     "served contrib.learn's estimators, which are not supplied.",

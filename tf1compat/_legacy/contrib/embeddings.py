@@ -7,6 +7,7 @@ from tf1compat._backend import tf
 from tf1compat._legacy.contrib import slim
 
 SPARSE_FEATURE_CROSS_DEFAULT_HASH_KEY = 0xDECAFCAFFE
+_MIXER = 0x9E3779B97F4A7800
 
 
 def safe_embedding_lookup_sparse(
@@ -110,6 +111,33 @@ def bow_encoder(
         return safe_embedding_lookup_sparse(table, words, default_id=0)
 
 
+def _cross_with_first_hash(inputs: List[Any], buckets: int) -> Any:
+    """The hash that contrib used when given no key, whose kernel is gone, in int64 arithmetic that wraps around."""
+    sparse_first = sorted(inputs, key=lambda each: not isinstance(each, tf.SparseTensor))
+    codes, labelled = [], []
+    for each in sparse_first:
+        is_sparse = isinstance(each, tf.SparseTensor)
+        values = each.values if is_sparse else tf.reshape(each, [-1])
+        is_text = values.dtype == tf.string
+        codes.append(
+            tf.bitcast(tf.fingerprint(values, "farmhash64"), tf.int64) if is_text else tf.cast(values, tf.int64)
+        )
+        labels = tf.as_string(tf.range(tf.size(values)))
+        labelled.append(
+            tf.SparseTensor(each.indices, labels, each.dense_shape) if is_sparse else tf.reshape(labels, tf.shape(each))
+        )
+    # Crossing the positions of the values tells which ones meet.
+    crossed = tf.sparse.cross(labelled)
+    positions = tf.strings.to_number(tf.strings.split(crossed.values, "_X_").values, tf.int32)
+    mixed = tf.constant(SPARSE_FEATURE_CROSS_DEFAULT_HASH_KEY, tf.int64)
+    for index, code in enumerate(codes):
+        step = tf.gather(code, positions[index :: len(codes)]) + (_MIXER - 2**64) + mixed * 2**10 + mixed // 2**4
+        mixed = tf.bitwise.bitwise_xor(mixed, step)
+    sign_bit = tf.cast(mixed < 0, tf.int64) * (2**63 % buckets)
+    ids = (tf.bitwise.bitwise_and(mixed, tf.int64.max) % buckets + sign_bit) % buckets
+    return tf.SparseTensor(crossed.indices, ids, crossed.dense_shape)
+
+
 def sparse_feature_cross(
     inputs: List[Any],
     hashed_output: bool = False,
@@ -121,8 +149,5 @@ def sparse_feature_cross(
     if not hashed_output:
         return tf.sparse.cross(inputs, name=name)
     if not hash_key:
-        raise errors.UnsupportedError(
-            "sparse_feature_cross without a hash_key needs a kernel that TensorFlow 2 does not ship.\n"
-            "Pass hash_key=tf.contrib.layers.SPARSE_FEATURE_CROSS_DEFAULT_HASH_KEY; the buckets will differ."
-        )
+        return _cross_with_first_hash(inputs, num_buckets or tf.int64.max)
     return tf.sparse.cross_hashed(inputs, num_buckets, hash_key, name)
