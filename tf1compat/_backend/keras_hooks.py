@@ -1,7 +1,11 @@
 """The private parts of a Keras 2 layer that 1.15's behaviour has to reach."""
 
-import re
+import types
 from typing import Any, Callable, Dict, List, Optional
+
+from tensorflow.python.keras.utils.generic_utils import to_snake_case
+
+from tf1compat._backend import keras2
 
 
 def exported_names(real: type) -> Dict[str, Any]:
@@ -32,14 +36,33 @@ def note_static_shape(tensor: Any) -> None:
         tensor._keras_shape = tuple(tensor.shape.as_list())
 
 
+def holder_of(layers: List[Any]) -> Any:
+    """As much of a model as Keras's HDF5 loaders ask for."""
+    return types.SimpleNamespace(
+        layers=layers, _trainable_weights=[], _non_trainable_weights=[], _flatten_layers=lambda: layers
+    )
+
+
+class NamingHook:
+    """Gives an unnamed layer 1.15's name for it: `conv_lst_m2d`, where Keras 2 says `conv_lstm2d`."""
+
+    _numbers_the_first = False
+
+    def _init_set_name(self, name: Optional[str], zero_based: bool = True) -> None:
+        if not name:
+            plain = to_snake_case(type(self).__name__)
+            unique = keras2.internal("backend", "unique_object_name")
+            name = unique(plain, zero_based=True)
+            # Not by counting from one: that would clash with the layers that Keras makes itself.
+            if name == plain and self._numbers_the_first:
+                name = unique(plain, zero_based=True)
+        super()._init_set_name(name)  # type: ignore[misc]
+
+
 class StandaloneHooks:
     """Stand-alone Keras numbered layers from `dense_1`, and let a layer assign its lists of weights."""
 
-    def _init_set_name(self, name: Optional[str], *args: Any, **kwargs: Any) -> None:
-        set_name = super()._init_set_name  # type: ignore[misc]
-        set_name(name, *args, **kwargs)
-        if not name and not re.search(r"_\d+$", self.name):  # type: ignore[attr-defined]
-            set_name(name, *args, **kwargs)
+    _numbers_the_first = True
 
     @property
     def trainable_weights(self) -> List[Any]:

@@ -1,5 +1,6 @@
 """The private TensorFlow names that tf-slim and the rest of contrib.framework use."""
 
+import contextlib
 from typing import Any
 
 from tensorflow.python.training import checkpoint_ops
@@ -11,6 +12,13 @@ from tf1compat._backend.borrow import borrow
 assert_shallow_structure = nest.assert_shallow_structure
 map_structure_up_to = nest.map_structure_up_to
 remap_initializer = checkpoint_ops._load_and_remap_matrix_initializer
+
+
+def _amend(module: Any) -> None:
+    # GDN asks for this gradient, and tf-slim lost the line that registered it.
+    if module.__name__ == "tf_slim.layers.layers":
+        with contextlib.suppress(KeyError):
+            tf.RegisterGradient("GDNLowerBound")(module.GDN._lower_bound_grad)
 
 
 def borrow_slim(layers: Any, drift: Any) -> None:
@@ -27,4 +35,4 @@ def borrow_slim(layers: Any, drift: Any) -> None:
         "ops.nn": statistics,
         "ops.variable_scope": {"variable": tf.Variable},
     }
-    borrow("tf_slim", {f"tensorflow.python.{module}": names for module, names in overlays.items()})
+    borrow("tf_slim", {f"tensorflow.python.{module}": names for module, names in overlays.items()}, _amend)

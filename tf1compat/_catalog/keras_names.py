@@ -89,24 +89,22 @@ UNCHANGED = {
         VarianceScaling Zeros constant deserialize get glorot_normal glorot_uniform he_normal he_uniform identity
         lecun_normal lecun_uniform normal ones orthogonal random_normal random_uniform serialize truncated_normal
         uniform zeros""",
-    "losses": """BinaryCrossentropy CategoricalCrossentropy CategoricalHinge CosineSimilarity Hinge Huber KLD
-        KLDivergence LogCosh Loss MAE MAPE MSE MSLE MeanAbsoluteError MeanAbsolutePercentageError MeanSquaredError
+    "losses": """BinaryCrossentropy CategoricalCrossentropy CategoricalHinge Hinge Huber KLD KLDivergence LogCosh
+        Loss MAE MAPE MSE MSLE MeanAbsoluteError MeanAbsolutePercentageError MeanSquaredError
         MeanSquaredLogarithmicError Poisson SparseCategoricalCrossentropy SquaredHinge binary_crossentropy
-        categorical_crossentropy categorical_hinge cosine cosine_proximity cosine_similarity deserialize get hinge
-        kld kullback_leibler_divergence logcosh mae mape mean_absolute_error mean_absolute_percentage_error
-        mean_squared_error mean_squared_logarithmic_error mse msle poisson serialize sparse_categorical_crossentropy
-        squared_hinge""",
+        categorical_crossentropy categorical_hinge deserialize hinge kld kullback_leibler_divergence logcosh mae mape
+        mean_absolute_error mean_absolute_percentage_error mean_squared_error mean_squared_logarithmic_error mse msle
+        poisson serialize sparse_categorical_crossentropy squared_hinge""",
     "metrics": """AUC Accuracy BinaryAccuracy BinaryCrossentropy CategoricalAccuracy CategoricalCrossentropy
         CategoricalHinge CosineSimilarity FalseNegatives FalsePositives Hinge KLD KLDivergence LogCoshError MAE MAPE
         MSE MSLE Mean MeanAbsoluteError MeanAbsolutePercentageError MeanIoU MeanRelativeError MeanSquaredError
         MeanSquaredLogarithmicError MeanTensor Metric Poisson Precision Recall RootMeanSquaredError
         SensitivityAtSpecificity SparseCategoricalAccuracy SparseCategoricalCrossentropy
         SparseTopKCategoricalAccuracy SpecificityAtSensitivity SquaredHinge Sum TopKCategoricalAccuracy TrueNegatives
-        TruePositives binary_accuracy binary_crossentropy categorical_accuracy categorical_crossentropy cosine
-        cosine_proximity deserialize get hinge kld kullback_leibler_divergence mae mape mean_absolute_error
-        mean_absolute_percentage_error mean_squared_error mean_squared_logarithmic_error mse msle poisson serialize
-        sparse_categorical_accuracy sparse_categorical_crossentropy sparse_top_k_categorical_accuracy squared_hinge
-        top_k_categorical_accuracy""",
+        TruePositives binary_accuracy binary_crossentropy categorical_accuracy categorical_crossentropy deserialize
+        get hinge kld kullback_leibler_divergence mae mape mean_absolute_error mean_absolute_percentage_error
+        mean_squared_error mean_squared_logarithmic_error mse msle poisson serialize sparse_categorical_accuracy
+        sparse_categorical_crossentropy sparse_top_k_categorical_accuracy squared_hinge top_k_categorical_accuracy""",
     "optimizers": """Adadelta Adagrad Adam Adamax Ftrl Nadam Optimizer RMSprop SGD deserialize get serialize""",
     "optimizers.schedules": """ExponentialDecay InverseTimeDecay LearningRateSchedule PiecewiseConstantDecay
         PolynomialDecay deserialize serialize""",

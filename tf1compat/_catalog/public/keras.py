@@ -15,6 +15,13 @@ MODULES["keras.experimental"] += [
     unsupported("export_saved_model load_from_saved_model", _REMOVED, "Use model.save, or tf.saved_model.simple_save."),
     unsupported("terminate_keras_multiprocessing_pools", _REMOVED, "Call stop() on the enqueuer."),
 ]
+MODULES["keras.losses"].append(
+    supplied(
+        f"{KERAS}.losses",
+        "CosineSimilarity cosine=cosine_proximity cosine_proximity cosine_similarity=cosine_proximity get",
+    )
+)
+MODULES["keras.metrics"].append(same_as("keras.losses", "cosine cosine_proximity"))
 MODULES["keras.preprocessing.image"].append(
     differs("apply_affine_transform", "takes channels first unless it is given row_axis, col_axis and channel_axis.")
 )

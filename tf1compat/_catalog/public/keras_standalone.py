@@ -24,6 +24,7 @@ _ENGINE = [
     under(KERAS, "node:", "Node"),
 ]
 _STAR_IMPORTED = same_as("_keras", "K=backend activations constraints initializers regularizers")
+_COSINE = supplied(f"{KERAS}.losses", "cosine=negative_cosine cosine_proximity=negative_cosine")
 _LOADERS = "load_model model_from_config model_from_json"
 _OPTIMIZERS = "SGD RMSprop Adagrad Adadelta Adam Adamax Nadam"
 
@@ -31,7 +32,7 @@ MODULES: Modules = {
     "_keras": [
         supplied(_OURS, "__version__=VERSION"),
         same_as("_keras", "Input=layers.Input Model=models.Model Sequential=models.Sequential objectives=losses"),
-        same_as("keras", "activations applications datasets losses metrics preprocessing regularizers wrappers"),
+        same_as("keras", "activations applications datasets preprocessing regularizers wrappers"),
     ],
     "_keras.backend": [
         _as_in_tf("backend"),
@@ -84,6 +85,8 @@ MODULES: Modules = {
         ]
         for family, names in _FAMILIES.items()
     },
+    "_keras.losses": [_as_in_tf("losses"), _COSINE, under(KERAS, "losses/", "CosineSimilarity get")],
+    "_keras.metrics": [_as_in_tf("metrics"), _COSINE],
     "_keras.models": [
         _as_in_tf("models"),
         under(_OURS, "models/", f"Model Sequential {_LOADERS}"),

@@ -81,5 +81,5 @@ def slice(x: Any, start: Any, size: Any) -> Any:
 
 def model_to_estimator(*args: Any, **kwargs: Any) -> Any:
     """An Estimator that trains a compiled model."""
-    importlib.import_module("tf1compat._legacy.estimator.with_keras")
+    importlib.import_module("tf1compat._legacy.estimator")
     return keras2.public("estimator.model_to_estimator")(*args, **kwargs)

@@ -4,7 +4,7 @@ import functools
 from typing import Any, Callable, Dict, Tuple
 
 from tf1compat._backend import keras2, tf
-from tf1compat._backend.keras_hooks import draw_with
+from tf1compat._backend.keras_hooks import NamingHook, draw_with
 from tf1compat._legacy import drift
 from tf1compat._legacy.keras.recurrent import Cell, Recurrent, TakesCell, TakesCells
 from tf1compat._legacy.keras.stand_ins import Mixin, stand_in
@@ -12,7 +12,7 @@ from tf1compat._legacy.layers import without_autograph
 from tf1compat._legacy.layers.normalizing import Normalizing
 
 
-class OldMethods(Mixin):
+class OldMethods(NamingHook, Mixin):
     """The methods and arguments that Keras 2 took away from every layer."""
 
     def apply(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
@@ -64,7 +64,7 @@ _REPAIRS: Dict[str, Tuple[type, ...]] = {
     "LayerNormalization": (_LayerNormalization,),
     "RNN": (TakesCell, Recurrent),
     "StackedRNNCells": (TakesCells,),
-    **dict.fromkeys(("GRU", "LSTM", "SimpleRNN"), (Recurrent,)),
+    **dict.fromkeys(("ConvLSTM2D", "GRU", "LSTM", "SimpleRNN"), (Recurrent,)),
     **dict.fromkeys(("GRUCell", "LSTMCell", "SimpleRNNCell"), (Cell,)),
     **dict.fromkeys(_NOISY.split(), (_Noisy,)),
 }

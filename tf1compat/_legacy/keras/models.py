@@ -3,10 +3,11 @@
 import functools
 import inspect
 import os
-import types
 from typing import Any, Callable, Dict, Optional
 
 from tf1compat._backend import keras2
+from tf1compat._backend.keras_hooks import holder_of
+from tf1compat._legacy.keras import losses
 from tf1compat._legacy.keras.layers import OldMethods, layer_class
 from tf1compat._legacy.keras.stand_ins import Mixin, stand_in
 
@@ -14,6 +15,12 @@ Classes = Dict[str, Any]
 
 
 class ModelMethods(OldMethods):
+    _cosine = staticmethod(losses.cosine_proximity)
+
+    def compile(self, *args: Any, **kwargs: Any) -> None:
+        with keras2.public("utils.custom_object_scope")(losses.cosine_names(self._cosine)):
+            super().compile(*args, **kwargs)
+
     def save(
         self,
         filepath: Any,
@@ -64,8 +71,7 @@ def save_model(
 def _load_weights(loader: str, group: Any, layers: Any, **options: Any) -> None:
     load = keras2.internal("hdf5_format", loader)
     takes_layers = "layers" in inspect.signature(load).parameters
-    holder = types.SimpleNamespace(layers=layers, _trainable_weights=[], _non_trainable_weights=[])
-    load(group, layers if takes_layers else holder, **options)
+    load(group, layers if takes_layers else holder_of(layers), **options)
 
 
 def load_weights_from_hdf5_group(f: Any, layers: Any) -> None:
@@ -84,6 +90,7 @@ def reviving(path: str, find_layer: Callable[[str], Any], find_models: Callable[
     def with_stand_ins(source: Any, custom_objects: Optional[Classes] = None, *args: Any, **kwargs: Any) -> Any:
         ours = {**{name: find_layer(name) for name in keras2.layer_names()}, **find_models()}
         ours["Model"] = ours["Functional"]
+        ours.update(losses.cosine_names(ours["Model"]._cosine))
         # Old code has classes of its own under names that Keras has taken since, such as Attention.
         is_taken = keras2.public("utils.get_registered_object")
         classes = {name: value for name, value in ours.items() if not is_taken(name)}

@@ -14,7 +14,7 @@ class _SessionCell(Mixin):
 
     def __init__(self, cell: Any) -> None:
         super().__init__(name=cell.name)
-        vars(self).update(wrapped=cell, state_size=cell.state_size, output_size=cell.output_size)
+        self.__dict__.update(wrapped=cell, state_size=cell.state_size, output_size=cell.output_size)
 
     @property
     def trainable_weights(self) -> List[Any]:

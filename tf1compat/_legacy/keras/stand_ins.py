@@ -9,6 +9,8 @@ from tf1compat._backend.keras_hooks import exported_names
 #: The base of a mixin, which may use whatever the Keras class behind it has.
 Mixin: Any = object
 
+_PLURALS = {"input": "inputs", "output": "outputs"}
+
 
 class StandIn(abc.ABCMeta):
     """A stand-in counts the real class's instances as its own, since Keras goes on making those."""
@@ -22,7 +24,7 @@ class StandIn(abc.ABCMeta):
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
         for_graphs = vars(cls).get("_for_graphs")
         if for_graphs and (len(args) >= 2 or not {"outputs", "output"}.isdisjoint(kwargs)):
-            return for_graphs(*args, **kwargs)
+            return for_graphs(*args, **{_PLURALS.get(name, name): value for name, value in kwargs.items()})
         return super().__call__(*args, **kwargs)
 
     def __instancecheck__(cls, instance: Any) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, Dict, Tuple
 from tf1compat import errors
 from tf1compat._backend import keras2, tf
 from tf1compat._backend.keras_hooks import StandaloneHooks, note_static_shape
-from tf1compat._legacy.keras import layers, models
+from tf1compat._legacy.keras import layers, losses, models
 from tf1compat._legacy.keras.functions import data_format_of
 from tf1compat._legacy.keras.stand_ins import Mixin, stand_in
 
@@ -103,6 +103,10 @@ def _with_keras1_arguments(kind: str) -> type:
             args, kwargs = _from_keras1(kind, args, kwargs)
             super().__init__(*args, **kwargs)
 
+        def get_config(self) -> Dict[str, Any]:
+            # Keras 2 refuses to save a layer with arguments unless this is overridden; stand-alone Keras did not.
+            return super().get_config()
+
     return Keras1Arguments
 
 
@@ -142,8 +146,7 @@ def get_optimizer(identifier: Any) -> Any:
 
 
 class _Model(_Shared):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **_renamed(kwargs, {"input": "inputs", "output": "outputs"}))
+    _cosine = staticmethod(losses.negative_cosine)
 
     def compile(self, optimizer: Any, *args: Any, **kwargs: Any) -> None:
         super().compile(get_optimizer(optimizer) if isinstance(optimizer, str) else optimizer, *args, **kwargs)

@@ -1,0 +1,42 @@
+"""The cosine losses. In 1.15's tf.keras they are the similarity itself; before and since, its negative."""
+
+import functools
+from typing import Any, Dict
+
+from tf1compat._backend import keras2, tf
+from tf1compat._legacy.keras.stand_ins import Mixin, stand_in
+
+_COSINES = ("cosine", "cosine_proximity", "cosine_similarity")
+
+
+def cosine_proximity(y_true: Any, y_pred: Any, axis: int = -1) -> Any:
+    return tf.reduce_sum(tf.nn.l2_normalize(y_true, axis) * tf.nn.l2_normalize(y_pred, axis), axis)
+
+
+@functools.wraps(cosine_proximity, assigned=["__name__"], updated=[])
+def negative_cosine(y_true: Any, y_pred: Any, axis: int = -1) -> Any:
+    """Stand-alone Keras's, under the name by which it appears in a history."""
+    return -cosine_proximity(y_true, y_pred, axis)
+
+
+def cosine_names(function: Any) -> Dict[str, Any]:
+    """Custom objects by which each name for a cosine stands for `function`, unless the user has taken the name."""
+    is_taken = keras2.public("utils.get_registered_object")
+    return {name: function for name in _COSINES if not is_taken(name)}
+
+
+def get(identifier: Any) -> Any:
+    if isinstance(identifier, str) and identifier in _COSINES:
+        return cosine_proximity
+    return keras2.public("losses.get")(identifier)
+
+
+class _Similarity(Mixin):
+    def call(self, y_true: Any, y_pred: Any) -> Any:
+        return -super().call(y_true, y_pred)
+
+
+def __getattr__(name: str) -> Any:
+    if name != "CosineSimilarity":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return stand_in(keras2.public("losses.CosineSimilarity"), _Similarity)
