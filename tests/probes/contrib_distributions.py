@@ -17,7 +17,10 @@ OVERALL = "mean variance stddev mode entropy covariance".split()
 
 
 class Unoptimized:
-    """`tf` with sessions that skip the graph optimizer, which takes most of the time of these wide, tiny graphs."""
+    """`tf` with sessions that skip the graph optimizer, which takes most of the time of these wide, tiny graphs.
+
+    In 1.15 it also drops one of several negations in a row, which flips the sign of some Jacobians.
+    """
 
     def __init__(self, tf):
         config = tf.ConfigProto()

@@ -242,7 +242,7 @@ _WRITTEN = {
     "image": """angles_to_projective_transforms bipartite_match dense_image_warp interpolate_spline rotate
         sparse_image_warp transform translate""",
     "opt": """AdaMaxOptimizer AdamGSOptimizer AdamWOptimizer AddSignOptimizer DropStaleGradientOptimizer LARSOptimizer
-        LazyAdamOptimizer MomentumWOptimizer MovingAverageOptimizer NadamOptimizer PowerSignOptimizer
+        LazyAdamGSOptimizer MomentumWOptimizer MovingAverageOptimizer PowerSignOptimizer
         RegAdagradOptimizer ScipyOptimizerInterface VariableClippingOptimizer""",
     "distributions": """Autoregressive Binomial Cauchy Chi2 Deterministic ExpRelaxedOneHotCategorical Geometric HalfNormal
         Independent InverseGamma Kumaraswamy Logistic Mixture MixtureSameFamily MultivariateNormalDiag

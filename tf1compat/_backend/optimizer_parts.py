@@ -47,3 +47,9 @@ def add_zero_slots(optimizer: Any, variables: List[Any], *slots: str) -> None:
 def shared_state(optimizer: Any, name: str, initial_value: Any, variables: List[Any]) -> Any:
     """A variable that belongs to the optimizer as a whole. It is made on the first call in each graph."""
     return optimizer._create_non_slot_variable(initial_value, name, min(variables, key=lambda variable: variable.name))
+
+
+def adopt_state(optimizer: Any, variables: List[Any]) -> None:
+    """Counts variables that were made elsewhere among the optimizer's shared state."""
+    for variable in variables:
+        optimizer._non_slot_dict[variable.name, getattr(variable, "_graph_key", None)] = variable

@@ -4,6 +4,7 @@ import abc
 from typing import Any, List, Optional
 
 from tf1compat._backend import tf
+from tf1compat._backend.optimizer_parts import adopt_state
 from tf1compat._legacy.contrib.opt.wrappers import Wrapper
 from tf1compat.errors import InvalidValueError
 
@@ -67,6 +68,7 @@ class LossScaleOptimizer(Wrapper):
     def __init__(self, opt: Any, loss_scale_manager: Any) -> None:
         super().__init__(opt, False, "LossScaleOptimizer")
         self._loss_scale_manager = loss_scale_manager
+        adopt_state(self, getattr(loss_scale_manager, "state", []))
 
     def compute_gradients(
         self,
