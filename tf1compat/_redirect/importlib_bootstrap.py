@@ -7,6 +7,7 @@ raised on import still points at the importer.
 import builtins
 import importlib
 import importlib.util
+import operator
 import sys
 import types
 from importlib.machinery import PathFinder
@@ -16,7 +17,9 @@ from tf1compat._legacy import python as old_python
 from tf1compat._redirect import owners, randomness, sources
 
 _VIEW = "tf1compat.v1"
-_VIEWS = {"tensorflow": _VIEW, "keras": f"{_VIEW}._keras", "tf_slim": "tf_slim"}
+_VIEWS = {"tensorflow": _VIEW, "keras": f"{_VIEW}._keras"}
+# Libraries behind the view, which load with their repairs when this name of the view is used.
+_BORROWED = {"tf_slim": "contrib.slim.arg_scope", "tensorflow_estimator": "estimator.Estimator"}
 
 _plain_import = builtins.__import__
 _plain_import_module = importlib.import_module
@@ -24,7 +27,7 @@ _plain_import_module = importlib.import_module
 
 def _is_served(name: str) -> bool:
     top = name.partition(".")[0]
-    return top in _VIEWS or old_python.serves(top)
+    return top in _VIEWS or top in _BORROWED or old_python.serves(top)
 
 
 def _is_shadowed(top: str) -> bool:
@@ -35,17 +38,16 @@ def _is_shadowed(top: str) -> bool:
 
 def _load(name: str) -> types.ModuleType:
     top = name.partition(".")[0]
-    if top not in _VIEWS:
+    if top not in _VIEWS and top not in _BORROWED:
         return old_python.load(name)
     if _is_shadowed(top):
         return _plain_import_module(name)
     if _VIEW not in sys.modules:
         with randomness.undisturbed():
             _plain_import_module(_VIEW)
-    if top == "tf_slim":
-        # The library behind tf.contrib.slim, which must be loaded with its repairs.
-        _plain_import_module(f"{_VIEW}.contrib.slim").__getattr__("arg_scope")
-    return _plain_import_module(_VIEWS[top] + name[len(top) :])
+    if top in _BORROWED:
+        operator.attrgetter(_BORROWED[top])(sys.modules[_VIEW])
+    return _plain_import_module(_VIEWS.get(top, top) + name[len(top) :])
 
 
 def _load_members(name: str, module: types.ModuleType, members: Any) -> None:

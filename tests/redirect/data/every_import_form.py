@@ -36,6 +36,7 @@ if __name__ == "__main__":
     assert importlib.import_module(".rnn", "tensorflow.contrib") is rnn is view.contrib.rnn
     assert placeholder is view.placeholder and layers is view.contrib.layers and cond is view.cond
     assert not hasattr(pkgutil, "resolve_name") or pkgutil.resolve_name("tensorflow.contrib.rnn") is rnn
+    assert importlib.import_module("tensorflow_estimator").estimator.ModeKeys is tf.estimator.ModeKeys
     generated = {}
     exec("import tensorflow", generated)
     assert generated["tensorflow"] is view
