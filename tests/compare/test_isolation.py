@@ -51,7 +51,9 @@ SCRIPTS = {
         assert sorted(glob.glob("out/**", recursive=True)) == ["out/", "out/deep", "out/fresh"]
     """,
     "shell": """
-        assert os.system("rm -rf out/*") == 0 and os.listdir("out") == []
+        assert os.system("cp -r out best && cp out/deep/log out/weights.pkl && mv out/deep best/other") == 0
+        assert open("out/weights.pkl").read() == open("best/other/log").read() == "one\\n"
+        assert os.system("rm -rf out; mkdir -p out") == 0 and os.listdir("out") == []
         assert os.system("rm nothing 2>/dev/null") != 0
     """,
     "replace": """

@@ -21,7 +21,7 @@ from typing import Any, Callable, Dict, Iterator, List, Mapping, Optional, Seque
 
 _BOOTSTRAP = os.path.join(os.path.dirname(os.path.abspath(__file__)), "bootstrap")
 _POLL_SECONDS = 0.1
-_REMOVE = "import sys; from tf1compat_sandbox import shell; sys.exit(shell.remove(sys.argv[1:]))"
+_SHELL = "import sys; from tf1compat_sandbox import shell; sys.exit(shell.main(*sys.argv[1:]))"
 
 
 @contextlib.contextmanager
@@ -65,9 +65,10 @@ class Sandbox:
             "hide_checkpoints": hide_checkpoints,
             "visible": [os.path.realpath(folder) for folder in visible],
         }
-        remover = self._folder / "bin" / "rm"
-        remover.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -c {shlex.quote(_REMOVE)} "$@"\n')
-        remover.chmod(0o755)
+        for program in ("cp", "mkdir", "mv", "rm"):
+            command = " ".join(map(shlex.quote, [sys.executable, "-c", _SHELL, program]))
+            (self._folder / "bin" / program).write_bytes(os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n'))
+            (self._folder / "bin" / program).chmod(0o755)
 
     def __enter__(self) -> "Sandbox":
         return self
