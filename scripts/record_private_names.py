@@ -119,7 +119,16 @@ class Diff:
         if name[0] == "_" and not homes[-1]:
             return None
         places = sorted(set(filter(None, homes)), key=lambda home: (home != module, home))
-        return "moved" if homes[-1] else "fading", ",".join(places), name
+        return "moved" if all(homes) else "fading", ",".join(places), name
+
+    def offered_by(self, shadow, package):
+        """`from tensorflow.python import summary` gave the module `shadow`, not the package of that name."""
+        return [
+            name
+            for name, thing in sorted(self.original.modules.get(shadow, {}).items())
+            if thing.kind != "module" and self.public_path(name, thing) and name[0] != "_"
+            if f"{package}.{name}" not in self.original.modules
+        ]
 
     def lines(self, module):
         groups = collections.defaultdict(list)
@@ -130,7 +139,10 @@ class Diff:
                 if not target:
                     place, _, target = place.rpartition(".")
                 groups[verb, place].append(name if name == target else f"{name}={target}")
-        return [f"  {verb} {place} {' '.join(names)}" for (verb, place), names in sorted(groups.items())]
+        shadow = self.original.get("python", last(module)) if module.count(".") == 1 else None
+        if module.startswith("python.") and shadow and shadow.home != module:
+            groups["same", shadow.home] += self.offered_by(shadow.home, module)
+        return [f"  {verb} {place} {' '.join(names)}" for (verb, place), names in sorted(groups.items()) if names]
 
     def text(self):
         blocks = {
@@ -138,7 +150,7 @@ class Diff:
             for module, names in self.original.modules.items()
             if names is not None and not LISTED_ELSEWHERE.match(module)
         }
-        changed = [module for module, lines in blocks.items() if lines]
+        changed = [module for module, lines in blocks.items() if lines or re.fullmatch(r"python\.\w+", module)]
         wanted = {".".join(module.split(".")[:end]) for module in changed for end in range(1, module.count(".") + 2)}
         result = ["# Written by scripts/record_private_names.py; private/by_diff.py explains the format."]
         for module in sorted(wanted):

@@ -35,13 +35,16 @@ def test_every_listed_name_resolves_or_is_known_to_be_gone(tf1):
 
 
 @after_original
-def test_every_module_with_rows_passes_the_rest_through(tf1):
-    closed = []
-    for path, entry in _catalog.walk("python"):
-        is_mine = entry.is_module and path.startswith(("python.framework", "python.util", "python.data.util"))
-        if is_mine and _catalog.REST not in _catalog.members(path):
-            closed.append(path)
-    assert closed == ["python.framework.composite_tensor_utils", "python.util.compat_internal", "python.util.memory"]
+def test_a_package_that_a_module_used_to_hide_offers_the_names_of_both(tf1):
+    assert private("python.compat.compat").forward_compatible(2019, 1, 1)
+    assert private("python").compat.as_bytes("a") == b"a"
+    assert private("python").summary.scalar is private("python.summary.summary").scalar
+
+
+@after_original
+def test_a_name_that_is_still_in_place_passes_through(tf1):
+    real = importlib.import_module("tensorflow.python.ops.control_flow_ops")
+    assert private("python.ops.control_flow_ops").with_dependencies is real.with_dependencies
 
 
 @pytest.mark.parametrize(

@@ -71,6 +71,12 @@ def test_a_saved_model_trains_on(tf1, session):
     assert_close(models.train(session), EXPECTED["convolutional"]["losses"])
 
 
+def test_a_saved_model_loads_as_an_object(tf1, session):
+    signature = tf1.saved_model.load_v2(stored("saved_model")).signatures["serving_default"]
+    loss = signature(x=tf1.constant(kit.data(4, 3, 3, 2)))["loss"]
+    assert (loss.dtype, loss.shape.as_list()) == (tf1.float32, [])
+
+
 def test_block_cells_train_on_and_take_new_gradients(tf1, session):
     tf1.train.import_meta_graph(stored("blocks.meta")).restore(session, stored("blocks"))
     gradients = models.dense_gradients(tf1, session.graph.get_tensor_by_name("loss:0"))

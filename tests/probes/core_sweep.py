@@ -19,7 +19,8 @@ FAMILIES = {
     """,
     "binary": """
         tf.add(x, 1); tf.add(1.0, x); tf.add(x, v); x + v; x - v; x * v; x / p; x // p; x % p; p ** x; x ** 2; 2 ** x
-        tf.subtract(1.0, x); tf.multiply(2.0, x); tf.divide(x, p); tf.divide(ids, 2); tf.div(ids - 3, 2); tf.truediv(ids, 2)
+        tf.subtract(1.0, x); tf.multiply(2.0, x); tf.divide(x, p); tf.divide(ids, 2); tf.div(ids - 3, 2)
+        tf.truediv(ids, 2)
         tf.div(x, p); tf.floordiv(ids, 2); tf.mod(ids - 3, 2); tf.pow(edge, 2.0); tf.pow(edge, 0.0); tf.atan2(x, p)
         tf.maximum(edge, 0.0); tf.minimum(edge, 0.0); tf.squared_difference(x, v); tf.div_no_nan(x, edge)
         tf.math.xlogy(x, p); tf.add_n([x, p, x]); tf.accumulate_n([x, p]); tf.scalar_mul(2.0, x)
@@ -39,32 +40,39 @@ FAMILIES = {
     "clipping": """
         tf.clip_by_value(edge, 0.0, 1.0); tf.clip_by_value(x, -p, p); tf.clip_by_norm(x, 1.0); tf.clip_by_norm(x, [1.0])
         tf.clip_by_norm(x, 1.0, [1]); tf.clip_by_norm(x, 100); tf.clip_by_norm(x * 0, 1.0); tf.clip_by_norm(x, -1.0)
-        tf.clip_by_global_norm([x, v], 1.0); tf.clip_by_global_norm([x], 100.0); tf.clip_by_global_norm([x], 1.0, p[0, 0])
+        tf.clip_by_global_norm([x, v], 1.0); tf.clip_by_global_norm([x], 100.0)
+        tf.clip_by_global_norm([x], 1.0, p[0, 0])
         tf.clip_by_global_norm([x * np.inf], 1.0)[0]; tf.clip_by_average_norm(x, 0.1)
         tf.clip_by_norm(tf.IndexedSlices(x, tf.constant([0, 1]), tf.constant([2, 3])), 1.0)
         tf.nn.l2_normalize(x, 1); tf.nn.l2_normalize(x * 0, dim=1); tf.nn.l2_loss(x)
     """,
     "arrays": """
-        tf.reshape(x, [-1]); tf.transpose(x); tf.concat([x, p], -1); tf.stack([x, p], 1); tf.unstack(x); tf.split(x, 3, 1)
+        tf.reshape(x, [-1]); tf.transpose(x); tf.concat([x, p], -1); tf.stack([x, p], 1); tf.unstack(x)
+        tf.split(x, 3, 1)
         tf.split(x, [1, -1], 1); tf.tile(x, [2, 1]); tf.pad(x, [[1, 0], [0, 1]]); tf.pad(x, [[1, 0], [0, 1]], "REFLECT")
-        tf.expand_dims(x, dim=1); tf.squeeze(x[None], squeeze_dims=[0]); x[:, ::-1]; x[1, 1:]; tf.slice(x, [0, 1], [-1, 1])
+        tf.expand_dims(x, dim=1); tf.squeeze(x[None], squeeze_dims=[0]); x[:, ::-1]; x[1, 1:]
+        tf.slice(x, [0, 1], [-1, 1])
         tf.gather(v, ids); tf.gather(x, ids, axis=1); tf.gather_nd(x, [[0, 1], [1, 2]]); tf.batch_gather(x, [[0], [2]])
         tf.gather(x, [[0], [2]], batch_dims=1); tf.boolean_mask(x, x > 0); tf.where(x > 0, x, p); tf.where(x > 0)
         tf.where([True, False], x, p); tf.one_hot(ids, 2); tf.sequence_mask(ids); tf.reverse_sequence(x, [2, 3], 1)
         tf.zeros_like(x); tf.ones_like(x); tf.zeros([2, 1]); tf.ones([2], tf.int32); tf.fill([2], v[0]); tf.eye(2, 3)
-        tf.range(1, 4.0); tf.range(0, 1, 0.3); tf.linspace(0.0, 1.0, 4); tf.lin_space(v[0], v[1], 3); tf.shape(x); tf.size(x)
+        tf.range(1, 4.0); tf.range(0, 1, 0.3); tf.linspace(0.0, 1.0, 4); tf.lin_space(v[0], v[1], 3); tf.shape(x)
+        tf.size(x)
         tf.meshgrid(v, v); tf.scatter_nd(ids[:, None], v, [4], "named"); tf.dynamic_partition(v, ids, 3); tf.unique(ids)
         tf.tensor_scatter_add(v, [[0]], v[1:2], "added"); tf.tensor_scatter_sub(v, [[0]], v[1:2], "taken")
-        tf.tensor_scatter_update(v, [[0]], v[1:2], "set"); tf.nn.top_k(edge, 2, True, "best"); tf.sort(x); tf.argsort(edge)
+        tf.tensor_scatter_update(v, [[0]], v[1:2], "set"); tf.nn.top_k(edge, 2, True, "best"); tf.sort(x)
+        tf.argsort(edge)
         tf.dynamic_stitch([[0], [1]], [x[:1], p[:1]]); tf.broadcast_to(v, [2, 3]); tf.roll(x, 1, 1); tf.repeat(v, ids)
         tf.constant([1, 2], shape=[2, 2]); tf.sparse_to_dense([1], [3], 2.0); tf.confusion_matrix(ids, ids[::-1])
         tf.stop_gradient(x); tf.identity(x); tf.setdiff1d(ids, [0]); tf.diag(v); tf.searchsorted(tf.sort(v), v)
     """,
     "linear_algebra": """
         tf.matmul(x, p, False, True, False, False, False, False, "product"); tf.matmul(x[None], p[None], True)
-        x @ tf.transpose(p); tf.tensordot(x, v, 1); tf.einsum("ij,kj->ik", x, p); tf.einsum("ij->j", x); tf.trace(square)
+        x @ tf.transpose(p); tf.tensordot(x, v, 1); tf.einsum("ij,kj->ik", x, p); tf.einsum("ij->j", x)
+        tf.trace(square)
         tf.einsum("bi,bj->bij", x, p); tf.matrix_inverse(square); tf.cholesky(square); tf.matrix_solve(square, x)
-        tf.matrix_triangular_solve(square, x); tf.linalg.logdet(square + [[0, 0.2], [0, 0]]); tf.matrix_diag(x); tf.matrix_diag_part(square)
+        tf.matrix_triangular_solve(square, x); tf.linalg.logdet(square + [[0, 0.2], [0, 0]]); tf.matrix_diag(x)
+        tf.matrix_diag_part(square)
         tf.matrix_band_part(square, 0, -1); tf.matrix_set_diag(square, v[:2]); tf.svd(x, compute_uv=False)
         tf.self_adjoint_eigvals(square); tf.diag_part(square); tf.matrix_transpose(x); tf.linalg.matvec(x, v)
         tf.sparse_tensor_dense_matmul(sparse, x); tf.sparse_tensor_to_dense(sparse); tf.sparse_reduce_sum(sparse, 1)
@@ -104,7 +112,8 @@ FAMILIES = {
         tf.nn.sigmoid_cross_entropy_with_logits(labels=u, logits=edge); tf.nn.log_poisson_loss(p, x, True)
         tf.nn.weighted_cross_entropy_with_logits(u, x, 2.0); tf.losses.mean_squared_error(p, x, edge)
         tf.losses.absolute_difference(p, x); tf.losses.huber_loss(p, x); tf.losses.hinge_loss(tf.round(u), x)
-        tf.losses.log_loss(tf.round(u), u); tf.losses.cosine_distance(p, x, 1); tf.losses.mean_pairwise_squared_error(p, x)
+        tf.losses.log_loss(tf.round(u), u); tf.losses.cosine_distance(p, x, 1)
+        tf.losses.mean_pairwise_squared_error(p, x)
         tf.losses.softmax_cross_entropy(u, x, label_smoothing=0.1); tf.losses.sigmoid_cross_entropy(u, x, 2.0, 0.1)
         tf.losses.sparse_softmax_cross_entropy(ids[:2], x, [1.0, 0.0]); tf.losses.mean_squared_error(p, x, 0.0)
         tf.nn.nce_loss(tf.transpose(x), v, labels, square, 2, 3, sampled_values=sampled)
@@ -120,7 +129,8 @@ FAMILIES = {
         tf.image.resize_image_with_pad(image, 2, 3); tf.image.central_crop(image[0], 0.5); tf.image.rot90(image)
         tf.image.crop_and_resize(image, [[0.0, 0.1, 0.8, 1.0]], [0], [2, 2]); tf.image.flip_left_right(image)
         tf.image.per_image_standardization(image[0]); tf.image.adjust_brightness(u[None], 0.9)
-        tf.image.adjust_contrast(u[None], 2.0); tf.image.adjust_hue(u[None], 0.2); tf.image.adjust_saturation(u[None], 2.0)
+        tf.image.adjust_contrast(u[None], 2.0); tf.image.adjust_hue(u[None], 0.2)
+        tf.image.adjust_saturation(u[None], 2.0)
         tf.image.adjust_gamma(u[None], 2.0); tf.image.rgb_to_grayscale(u[None]); tf.image.rgb_to_hsv(u[None])
         tf.image.rgb_to_yuv(u[None]); tf.image.convert_image_dtype(u, tf.uint8); tf.image.total_variation(image)
         tf.image.psnr(image, image * 0.9, 1.0); tf.image.ssim(image, image * 0.9, 4.0, 2); tf.image.sobel_edges(image)
@@ -142,7 +152,8 @@ FAMILIES = {
         tf.train.cosine_decay_restarts(1.0, 7, 3); tf.train.linear_cosine_decay(1.0, 2, 5)
     """,
     "random": """
-        tf.random_uniform([3], -1, 2, seed=1); tf.random_uniform([3], 0, 9, tf.int32, 1); tf.random_normal([3], v, 2.0, seed=1)
+        tf.random_uniform([3], -1, 2, seed=1); tf.random_uniform([3], 0, 9, tf.int32, 1)
+        tf.random_normal([3], v, 2.0, seed=1)
         tf.random_uniform([2], seed=1, name="noise").name.rpartition("/")[2]
         tf.truncated_normal([3], seed=1); tf.random_shuffle(v, 1); tf.multinomial(x, 4, 1); tf.random_crop(x, [1, 2], 1)
         tf.random_gamma([2], 2.0, seed=1); tf.random_poisson(3.0, [2], seed=1); tf.random.stateless_normal([2], [1, 2])
@@ -156,9 +167,11 @@ FAMILIES = {
         tf.distributions.Bernoulli(x).log_prob(tf.round(u)); tf.distributions.Normal(v, p[0]).sample(seed=1)
     """,
     "strings_and_signals": """
-        tf.string_split(["a b", " c"]).values; tf.strings.split(["a,,b"], ",").values; tf.string_split(["ab"], "").values
+        tf.string_split(["a b", " c"]).values; tf.strings.split(["a,,b"], ",").values
+        tf.string_split(["ab"], "").values
         tf.string_to_hash_bucket_fast(["a", "b"], 99); tf.string_to_hash_bucket(["a"], 99); tf.as_string(v)
-        tf.string_to_number(["1.5"]); tf.reduce_join([["a", "b"]], 1); tf.substr("hello", 1, 2); tf.string_join(["a", "b"])
+        tf.string_to_number(["1.5"]); tf.reduce_join([["a", "b"]], 1); tf.substr("hello", 1, 2)
+        tf.string_join(["a", "b"])
         tf.decode_csv(["1,"], [[0], [2.5]]); tf.decode_raw("abcd", tf.uint8); tf.regex_replace("aab", "a+", "c")
         tf.abs(tf.signal.stft(tf.reshape(image, [-1]), 8, 8)); tf.signal.hann_window(4); tf.signal.dct(x)
         tf.signal.linear_to_mel_weight_matrix(2, 5); tf.abs(tf.fft(tf.complex(x, p))); tf.signal.frame(v, 2, 1)

@@ -41,7 +41,8 @@ def _optimize(tf, use_resource):
         session.run(tf.global_variables_initializer())
         for _ in range(3):
             session.run(steps)
-        return session.run({variable.name: variable for variable in tf.global_variables()})
+        # TensorFlow 2.4 keeps this one slot, of FTRL with shrinkage, multiplied by the learning rate.
+        return session.run({each.name: each for each in tf.global_variables() if each.op.name != "dense9/Ftrl_1"})
 
 
 def probe_optimizers(tf):
@@ -201,6 +202,21 @@ def probe_refusals(tf):
         _raises(ValueError, tf.nn.dropout, tf.constant([1]), 0.5),
         _raises(ValueError, tf.nn.moments, x, [0], keep_dims=True, keepdims=True),
         _raises(ValueError, tf.clip_by_norm, x, [[1.0], [2.0]]),
+    ]
+
+
+def probe_flag_setters(tf):
+    values = tf.flags.FlagValues()
+    flag = tf.flags.DEFINE_integer("width", 1, "", flag_values=values)
+    values(["program"])
+    tf.flags.set_default(flag, 2)
+    by_default = flag.value
+    tf.app.flags.override_value(flag, 3)
+    return [
+        by_default,
+        flag.value,
+        flag.default,
+        _raises(tf.flags.IllegalFlagValueError, tf.flags.override_value, flag, "4"),
     ]
 
 

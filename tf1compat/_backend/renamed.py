@@ -1,6 +1,23 @@
-"""Private functions whose names differ between releases."""
+"""Functions that some releases have under another name, or whose pinned absl lacks them."""
+
+from typing import Any
 
 from tensorflow.python.data.util import nest as data_nest
 
+from tf1compat._backend import tf
+
 #: Like tf.nest.is_nested, except that a list is a leaf.
 is_data_sequence = getattr(data_nest, "is_nested", None) or data_nest.is_sequence
+
+
+def set_default(flag_holder: Any, value: Any) -> None:
+    """Changes a flag's default, and its value unless that was set."""
+    flag_holder._flagvalues.set_default(flag_holder.name, value)
+
+
+def override_value(flag_holder: Any, value: Any) -> None:
+    """Sets a flag's value, which must be one that the flag's parser could give."""
+    flags = flag_holder._flagvalues
+    if flags[flag_holder.name]._parse(value) != value:
+        raise tf.flags.IllegalFlagValueError(f"The flag {flag_holder.name} cannot have the value {value!r}.")
+    setattr(flags, flag_holder.name, value)

@@ -5,7 +5,7 @@ Each indented line below it is a verb, a place and names:
 
     same    the objects that the view has in that module ("." is the top level)
     moved   from the first of these modules that has them
-    fading  likewise, but the newest release has them nowhere
+    fading  likewise, but some release has them nowhere
     gone    no later release has them
 """
 
@@ -30,7 +30,7 @@ def _rows(verb: str, place: str, names: str) -> List[Row]:
         return [same_as(place.strip("."), names)]
     if verb == "gone":
         return [unsupported(names, "was private to TensorFlow, which has removed it.", _WAY_OUT)]
-    remarks = [differs(names, "was private, and recent releases have removed it.")] if verb == "fading" else []
+    remarks = [differs(names, "was private, and some releases have removed it.")] if verb == "fading" else []
     return [moved(place, names), *remarks]
 
 

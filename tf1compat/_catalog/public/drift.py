@@ -16,6 +16,7 @@ def _strategies(names: str) -> Row:
 
 
 _ADD = repaired(_DRIFT, "add", "emits Add, not AddV2")
+_FLAG_SETTERS = supplied("tf1compat._backend.renamed", "override_value set_default")
 _NAN = differs("maximum minimum reduce_max reduce_min", "returns NaN if any input is NaN; 1.15 could skip it.")
 _ANGLE = differs("angle", "gives pi for a negative real number; 1.15 gave 0, which was a bug.")
 _SEED = "seeds other draws than on 1.15. `tf1compat run --seed N` draws alike on every release."
@@ -46,6 +47,8 @@ MODULES: Modules = {
         differs("matrix_determinant", _DETERMINANT),
         differs("Tensor", "is only a base class now: test with isinstance, since `type(x) is tf.Tensor` is false."),
     ],
+    "app.flags": [_FLAG_SETTERS],
+    "flags": [_FLAG_SETTERS],
     "config": [supplied(_SIGNATURES, "experimental_list_devices")],
     "config.experimental": [repaired(_SIGNATURES, "set_virtual_device_configuration", "takes virtual_devices")],
     "data": [differs("Options", "has lost its switches for statistics, map vectorization, autotuning and auto_shard.")],

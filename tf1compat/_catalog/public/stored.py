@@ -13,8 +13,8 @@ MODULES: Modules = {
     "": [_loaders("import_graph_def")],
     "graph_util": [_loaders("import_graph_def")],
     "saved_model": [
-        _loaders("load"),
-        differs("load_v2", "does not repair old graphs: use tf.saved_model.load with a session if it fails."),
+        _loaders("load load_v2"),
+        differs("load_v2", "may leave ref variables uninitialized in a session: use tf.saved_model.load there."),
     ],
     "saved_model.loader": [_loaders("load")],
     "train": [

@@ -38,7 +38,7 @@ def linspace(start: Any, stop: Any, num: Any, name: Optional[str] = None) -> Any
 
 
 def logdet(matrix: Any, name: Optional[str] = None) -> Any:
-    """The log-determinant of a positive definite matrix. Only its lower triangle is read, as for any Cholesky factor."""
+    """The log-determinant of a positive definite matrix. Only its lower triangle is read."""
     if not in_force("linalg.logdet", "uses the Cholesky factor"):
         return tf.linalg.logdet(matrix, name)
     with tf.name_scope(name, "logdet", [matrix]):

@@ -65,19 +65,19 @@ class SavedModelLoader(stored.SavedModelLoader):
 
     def __init__(self, export_dir: Any) -> None:
         files = [f"{as_text(export_dir)}/saved_model.{suffix}" for suffix in ("pb", "pbtxt")]
-        self._file = next(filter(tf.gfile.Exists, files), "")
+        self.file = next(filter(tf.gfile.Exists, files), "")
         try:
             super().__init__(as_text(export_dir))
         except _PARSE_ERRORS:
-            if not self._file:
+            if not self.file:
                 raise
-            raise DamagedFileError(self._file, "it cannot be read as a SavedModel") from None
+            raise DamagedFileError(self.file, "it cannot be read as a SavedModel") from None
         if not self.saved_model.meta_graphs:
-            raise DamagedFileError(self._file, "it holds no graph")
+            raise DamagedFileError(self.file, "it holds no graph")
 
     def load_graph(self, graph: Any, tags: Any, import_scope: Optional[str] = None, **saver_kwargs: Any) -> Any:
         meta_graph = self.get_meta_graph_def_from_tags(tags)
-        importable = upgraded(meta_graph, self._file)
+        importable = upgraded(meta_graph, self.file)
         if importable is not meta_graph:
             meta_graph.CopyFrom(importable)
         return super().load_graph(graph, tags, import_scope, **saver_kwargs)
@@ -90,3 +90,17 @@ class SavedModelLoader(stored.SavedModelLoader):
 def load(sess: Any, tags: Any, export_dir: Any, import_scope: Optional[str] = None, **saver_kwargs: Any) -> Any:
     """Loads a SavedModel into the session, and returns its meta graph."""
     return SavedModelLoader(export_dir).load(sess, tags, import_scope, **saver_kwargs)
+
+
+def load_v2(export_dir: Any, tags: Any = None) -> Any:
+    """Loads a SavedModel as an object with `signatures`."""
+    loader = SavedModelLoader(export_dir)
+    meta_graphs = loader.saved_model.meta_graphs
+    if tags is not None:
+        meta_graphs = [loader.get_meta_graph_def_from_tags(tags if isinstance(tags, set) else tf.nest.flatten(tags))]
+    with naming_damage(loader.variables_path):
+        if len(meta_graphs) == 1 and not meta_graphs[0].HasField("object_graph_def"):
+            meta_graph = upgraded(meta_graphs[0], loader.file)
+            with tf.init_scope():
+                return stored.load_as_object(loader.export_dir, meta_graph)
+        return tf.saved_model.load_v2(loader.export_dir, tags)
