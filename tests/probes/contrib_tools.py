@@ -244,14 +244,14 @@ _WRITTEN = {
     "opt": """AdaMaxOptimizer AdamGSOptimizer AdamWOptimizer AddSignOptimizer DropStaleGradientOptimizer LARSOptimizer
         LazyAdamGSOptimizer MomentumWOptimizer MovingAverageOptimizer PowerSignOptimizer
         RegAdagradOptimizer ScipyOptimizerInterface VariableClippingOptimizer""",
-    "distributions": """Autoregressive Binomial Cauchy Chi2 Deterministic ExpRelaxedOneHotCategorical Geometric HalfNormal
-        Independent InverseGamma Kumaraswamy Logistic Mixture MixtureSameFamily MultivariateNormalDiag
+    "distributions": """Autoregressive Binomial Cauchy Chi2 Deterministic ExpRelaxedOneHotCategorical Geometric
+        HalfNormal Independent InverseGamma Kumaraswamy Logistic Mixture MixtureSameFamily MultivariateNormalDiag
         MultivariateNormalDiagPlusLowRank MultivariateNormalFullCovariance MultivariateNormalTriL NegativeBinomial
         OneHotCategorical Poisson QuantizedDistribution RelaxedBernoulli RelaxedOneHotCategorical SinhArcsinh
         TransformedDistribution VectorLaplaceDiag auto_correlation percentile""",
-    "distributions.bijectors": """Affine AffineScalar BatchNormalization Chain Gumbel Inline Invert MaskedAutoregressiveFlow
-        Permute RealNVP Reshape ScaleTriL Softplus masked_autoregressive_default_template masked_dense
-        real_nvp_default_template""",
+    "distributions.bijectors": """Affine AffineScalar BatchNormalization Chain Gumbel Inline Invert
+        MaskedAutoregressiveFlow Permute RealNVP Reshape ScaleTriL Softplus masked_autoregressive_default_template
+        masked_dense real_nvp_default_template""",
 }
 
 
