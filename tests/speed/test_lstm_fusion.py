@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from tf1compat._backend import tf
-from tf1compat._speed.tuning import graphs, lstm_loops, rewriting
+from tf1compat._speed import graphs
+from tf1compat._speed.tuning import lstm_loops, rewriting
 from tf1compat._speed.tuning.choices import Choices
 from tf1compat._speed.tuning.replica import imported
 

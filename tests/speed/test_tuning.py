@@ -5,7 +5,8 @@ import pytest
 
 from tf1compat import errors
 from tf1compat._backend import tf, tuned_session
-from tf1compat._speed.tuning import agreement, graphs
+from tf1compat._speed import graphs
+from tf1compat._speed.tuning import agreement
 from tf1compat._speed.tuning.cache import Cache, Record
 from tf1compat._speed.tuning.choices import Choices
 from tf1compat._speed.tuning.observation import Observation

@@ -11,14 +11,11 @@ from tensorflow.python.ops import resource_variable_ops
 from tensorflow.python.ops.session_ops import TensorHandle
 from tensorflow.python.util import nest
 
-from tf1compat._backend import moved, tf
+from tf1compat._backend import caller_thread, moved, tf
 
 c_api: Any = sessions.tf_session
 
-#: The attribute of a session that lists the sets of fetched names that are to run without the thread pool.
-INLINE_STEPS = "_tf1compat_inline_steps"
-_INLINE = tf.RunOptions(inter_op_thread_pool=-1).SerializeToString()
-_INLINE_BUFFER = c_api.TF_NewBufferFromString(_INLINE)
+_INLINE = c_api.TF_NewBufferFromString(caller_thread.OPTIONS)
 _INTERNALS = ("_run", "_do_run", "_do_call", "_call_tf_sessionrun")
 _EXPANSIONS = sessions._REGISTERED_EXPANSIONS
 _COMPOSITES = (tf.SparseTensor, tf.IndexedSlices)
@@ -106,10 +103,10 @@ class PreparedRun:
             raise ValueError("nothing to fetch, or a tensor that is fed twice or both fed and fetched")
         if any(tensor.op.type.startswith("GetSessionHandle") for tensor in tensors):
             raise ValueError("a tensor handle")
+        self.fetched, self.fed = unique, fed
         self._feeds = [_Feed(tensor) for tensor in fed]
         self._ports = [tensor._as_tf_output() for tensor in tensors]
         self._targets = [element._c_op for element in unique if isinstance(element, tf.Operation)]
-        self._is_inline = frozenset(element.name for element in unique) in getattr(session, INLINE_STEPS, ())
         # Where each result lies among the outputs, to which a None for the operations is appended.
         places = {id(tensor): place for place, tensor in enumerate(tensors)}
         self._has_composites = any(isinstance(fetch, _COMPOSITES) for fetch in fetches)
@@ -130,28 +127,31 @@ class PreparedRun:
             return None
         return arrays
 
-    def run(self, session: Any, arrays: Dict[Any, Any], options: Any, run_metadata: Any) -> List[Any]:
-        """One result for each fetch."""
+    def execute(self, session: Any, arrays: Dict[Any, Any], options: Any, run_metadata: Any, inline: bool) -> List[Any]:
+        """One result for each fetch. `inline` keeps the kernels in this thread: see `caller_thread.is_possible`."""
         if options is None and run_metadata is None:
-            outputs = self._call(session, _INLINE_BUFFER if self._is_inline else None, arrays, None)
+            outputs = self._call(session, _INLINE if inline else None, arrays, None, inline)
         else:
-            outputs = self._run_with_buffers(session, arrays, options, run_metadata)
+            outputs = self._call_with_buffers(session, options, arrays, run_metadata, inline)
         outputs.append(None)
         results = [outputs[place] for place in self._places]
         return self._mapper.build_results(results) if self._has_composites else results
 
-    def _call(self, session: Any, options: Any, arrays: Dict[Any, Any], metadata: Any) -> List[Any]:
-        return session._do_call(session._call_tf_sessionrun, options, arrays, self._ports, self._targets, metadata)
+    def _call(self, session: Any, options: Any, arrays: Dict[Any, Any], metadata: Any, inline: bool) -> List[Any]:
+        call = session._call_tf_sessionrun, options, arrays, self._ports, self._targets, metadata
+        return session._do_call(caller_thread.call_as_pool, *call) if inline else session._do_call(*call)
 
-    def _run_with_buffers(self, session: Any, arrays: Dict[Any, Any], options: Any, run_metadata: Any) -> List[Any]:
+    def _call_with_buffers(
+        self, session: Any, options: Any, arrays: Dict[Any, Any], run_metadata: Any, inline: bool
+    ) -> List[Any]:
         serialized = options.SerializeToString() if options else b""
-        if self._is_inline and not (options and options.timeout_in_ms):
-            # Of two messages in a row, the later one's fields win.
-            serialized = _INLINE + serialized
+        # Any option but tracing, a timeout for one, may need the threads.
+        inline = inline and (not serialized or [field.name for field, _ in options.ListFields()] == ["trace_level"])
+        serialized += caller_thread.OPTIONS * inline
         sent = c_api.TF_NewBufferFromString(serialized) if serialized else None
         received = c_api.TF_NewBuffer() if run_metadata else None
         try:
-            outputs = self._call(session, sent, arrays, received)
+            outputs = self._call(session, sent, arrays, received, inline)
             if run_metadata:
                 run_metadata.ParseFromString(tf.compat.as_bytes(c_api.TF_GetBuffer(received)))
             return outputs

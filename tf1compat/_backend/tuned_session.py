@@ -6,13 +6,13 @@ A session finds feeds and fetches by name, so the tensors of the one graph serve
 import contextlib
 import functools
 import threading
-from typing import Any, Dict, Iterable, Iterator, List, Optional
+from typing import Any, Dict, Iterator, List, Optional
 
 from tensorflow.python.client import session as sessions
 from tensorflow.python.framework import c_api_util
 
 from tf1compat import errors
-from tf1compat._backend import IS_ORIGINAL, moved, prepared_run, tf
+from tf1compat._backend import moved, tf
 
 c_api: Any = sessions.tf_session
 
@@ -42,16 +42,6 @@ def elements_of(graph: Any, fetches: Any) -> List[Any]:
     """The tensors and operations that `fetches` comes to."""
     with graph.as_default():
         return sessions._FetchMapper.for_fetch(fetches).unique_fetches()
-
-
-def can_run_inline(config: Any, has_loops: bool) -> bool:
-    """A timeout needs a second thread, and 1.15 would recurse once for each op of each iteration."""
-    return not (config.operation_timeout_in_ms or config.inter_op_parallelism_threads or (IS_ORIGINAL and has_loops))
-
-
-def run_inline(session: Any, steps: Iterable[List[str]]) -> None:
-    """Calls that are prepared from now on, and fetch just the names of one of the `steps`, stay in their thread."""
-    setattr(session, prepared_run.INLINE_STEPS, {frozenset(names) for names in steps})
 
 
 @contextlib.contextmanager

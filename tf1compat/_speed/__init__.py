@@ -8,6 +8,17 @@ def is_on() -> bool:
     return os.environ.get("TF1COMPAT_FAST_RUN", "").strip() != "0"
 
 
+def _keep_freed_pages() -> None:
+    """Spares each step the page faults of getting its tensors' memory from the system anew.
+
+    glibc keeps freed memory up to twice the largest block, of at most 32 MiB, that a program has ever freed. This
+    block is never touched, so it costs nothing, and other allocators take no notice of it.
+    """
+    import numpy
+
+    numpy.empty(31 << 20, numpy.uint8)
+
+
 @functools.lru_cache(maxsize=None)
 def start() -> None:
     """Gives every session of the process the fast `run`, unless it is switched off."""
@@ -16,3 +27,4 @@ def start() -> None:
         from tf1compat._speed.fast_run import accelerate
 
         patches.wrap_run(accelerate)
+        _keep_freed_pages()

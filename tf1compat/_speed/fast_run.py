@@ -4,8 +4,9 @@ import sys
 from typing import Any, Dict, Iterable, List, NamedTuple, Optional, Tuple
 
 from tf1compat._backend.patches import Function
-from tf1compat._backend.prepared_run import PreparedRun, flatten_feeds, state_of
+from tf1compat._backend.prepared_run import flatten_feeds, state_of
 from tf1compat._speed.fetches import leaves_of, nest_like
+from tf1compat._speed.scheduling import ScheduledRun
 
 #: For each session. A full cache is emptied: unlike an eviction order, that needs no lock.
 MOST_ENTRIES = 1024
@@ -16,7 +17,7 @@ _NO_FEEDS: Dict[Any, Any] = {}
 class _Entry(NamedTuple):
     state: Tuple[Any, ...]
     #: None where only the real `run` will do.
-    prepared: Optional[PreparedRun]
+    prepared: Optional[ScheduledRun]
     #: Keys are made of ids, as `==` on tensors may build an op. While these objects live, no other has their ids.
     named: List[Any]
 
@@ -30,9 +31,9 @@ def _interned(elements: Iterable[Any]) -> List[Any]:
     return [sys.intern(element) if type(element) is str else element for element in elements]
 
 
-def _prepare(session: Any, leaves: List[Any], feed_keys: List[Any]) -> Optional[PreparedRun]:
+def _prepare(session: Any, leaves: List[Any], feed_keys: List[Any]) -> Optional[ScheduledRun]:
     try:
-        return PreparedRun(session, leaves, feed_keys)
+        return ScheduledRun(session, leaves, feed_keys)
     except (TypeError, ValueError):
         return None
 

@@ -7,11 +7,9 @@ import numpy as np
 
 from tf1compat._backend import tf, tuned_session
 from tf1compat._backend.prepared_run import flatten_feeds
-from tf1compat._speed.tuning import graphs
+from tf1compat._speed import graphs
 
 MOST_BYTES = 2 << 30
-VARIABLES = ("Variable", "VariableV2", "VarHandleOp")
-RANDOM = re.compile(r"Random|TruncatedNormal|ParameterizedTruncatedNormal|Multinomial|.*CandidateSampler")
 # Stateful, but with no state beyond the variables and the step itself.
 _SELF_CONTAINED = re.compile(
     r"(Destroy)?(Temporary)?Variable|VarHandleOp|VarIsInitializedOp|IsVariableInitialized|ReadVariableOp|Assign|CountUpTo"
@@ -56,7 +54,7 @@ class Capture:
         self._outside: Set[Any] = set()
         self.ops = graphs.reachable(roots, self._needs)
         self.extra_fetches = {op.name: self._fetchable_outputs(op) for op in self._outside}
-        self._reads = {op.name: self._read(op) for op in self.ops if op.type in VARIABLES}
+        self._reads = {op.name: self._read(op) for op in self.ops if op.type in graphs.VARIABLES}
         if sum((read.shape.num_elements() or 0) * read.dtype.size for read in self._reads.values()) > MOST_BYTES:
             raise Untunable(f"its variables take more than {MOST_BYTES >> 30} GiB")
 
@@ -71,7 +69,7 @@ class Capture:
             # A function's kernels are not shared between calls that fetch different things.
             if not (self._stays_inside(inner) or any(_functions_called(inner, self._library))):
                 raise Untunable(f"{op.name} calls a function that holds a {inner.op} op")
-        if not (called or self._stays_inside(node) or RANDOM.match(op.type)) or "Queue" in op.type:
+        if not (called or self._stays_inside(node) or graphs.RANDOM.match(op.type)) or "Queue" in op.type:
             self._outside.add(op)
             return []
         return [tensor.op for tensor in op.inputs if tensor.name not in self._fed] + op.control_inputs

@@ -5,7 +5,7 @@ import re
 from typing import Any, Dict, List, NamedTuple, Optional
 
 from tf1compat._backend import tf
-from tf1compat._speed.tuning import graphs
+from tf1compat._speed import graphs
 from tf1compat._speed.tuning.patterns import Found, match, op, scalar_value
 
 _ADD = "Add|AddV2"

@@ -7,9 +7,11 @@ from typing import Any, Dict, List, Mapping, Optional, Set, Tuple
 
 import numpy as np
 
-from tf1compat._backend import patches, steps, tuned_session
+from tf1compat import _speed
+from tf1compat._backend import caller_thread, patches, steps, tuned_session
+from tf1compat._speed import graphs
 from tf1compat._speed.fetches import leaves_of
-from tf1compat._speed.tuning import cache, choices, graphs, lstm_loops
+from tf1compat._speed.tuning import cache, choices, lstm_loops
 from tf1compat._speed.tuning.capture import Capture, Step
 from tf1compat._speed.tuning.replica import Export
 from tf1compat._speed.tuning.search import Change
@@ -36,6 +38,7 @@ class Observation:
         self.graph, self.config = session.graph, tuned_session.config_of(session)
         #: A graph can be rewritten only before its first run, and so only the ops that it had by then.
         self.first_ops = set(self.graph.get_operations())
+        self._can_run_inline = {loops: caller_thread.is_possible(session, loops) for loops in (False, True)}
         self.training_steps = 0
         #: Why a step could not be captured. No fault in tuning may cost the user a run.
         self.refusal: Optional[Exception] = None
@@ -132,6 +135,6 @@ class Observation:
                 changes.append({"xla": True})
         # An input pipeline or a Python function, which the measurement lacks, would lose its threads.
         is_closed = not any(step.outside for step in self.steps())
-        if is_closed and tuned_session.can_run_inline(self.config, any(step.has_loops for step in self.steps())):
-            changes.append({"inline": True})
+        if is_closed and _speed.is_on() and self._can_run_inline[any(step.has_loops for step in self.steps())]:
+            changes.insert(0, {"inline": True})
         return changes

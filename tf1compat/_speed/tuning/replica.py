@@ -6,10 +6,10 @@ from typing import Any, Dict, List, NamedTuple
 
 import numpy as np
 
-from tf1compat._backend import tf, tuned_session
-from tf1compat._speed import fast_run
-from tf1compat._speed.tuning import graphs, rewriting
-from tf1compat._speed.tuning.capture import RANDOM, Step
+from tf1compat._backend import tf
+from tf1compat._speed import fast_run, graphs, scheduling
+from tf1compat._speed.tuning import rewriting
+from tf1compat._speed.tuning.capture import Step
 from tf1compat._speed.tuning.choices import Choices
 
 
@@ -53,7 +53,7 @@ def _cut_off(graph_def: Any, graph: Any, names: List[str]) -> None:
 def _make_repeatable(graph_def: Any, graph: Any) -> None:
     """So that every replica draws the same numbers."""
     frames = graphs.loop_frames(graph)
-    drawing = {frame for op, around in frames.items() if RANDOM.match(op.type) for frame in around}
+    drawing = {frame for op, around in frames.items() if graphs.RANDOM.match(op.type) for frame in around}
     for number, node in enumerate(graph_def.node):
         if "seed2" in node.attr:
             node.attr["seed"].i, node.attr["seed2"].i = 1, number
@@ -71,8 +71,7 @@ class Replica:
         config = tf.ConfigProto.FromString(export.config)
         config.intra_op_parallelism_threads = choices.threads or config.intra_op_parallelism_threads
         self._session = _Session(graph=imported(graph_def), config=config)
-        if choices.inline:
-            tuned_session.run_inline(self._session, fetches)
+        scheduling.decide(self._session, fetches, choices.inline)
         self._calls = [self._call(step) for step in export.steps]
         self._counts = export.counts
         self._reads: Dict[str, Any] = {}

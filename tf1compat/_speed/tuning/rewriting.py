@@ -2,7 +2,8 @@
 
 from typing import Any, List
 
-from tf1compat._speed.tuning import graphs, lstm_fusion, lstm_loops
+from tf1compat._speed import graphs
+from tf1compat._speed.tuning import lstm_fusion, lstm_loops
 from tf1compat._speed.tuning.choices import Choices
 
 # Plain arithmetic only. XLA draws other random numbers, and lets pass a bad index or label that the kernels refuse.

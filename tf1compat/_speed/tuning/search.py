@@ -108,9 +108,11 @@ def climb(workers: Workers, start: Choices, changes: List[Change]) -> Finding:
     best, notes = start, []
     tried: Set[Choices] = {start}
     changes = list(changes)
-    # Twice over, since one change can make another worth while.
+    # Twice over, since one change can make another worth while, or worth taking back.
     for change in changes * 2:
         challenger = best._replace(**change)
+        if challenger == best:
+            challenger = best._replace(**{name: getattr(start, name) for name in change})
         if challenger in tried or change not in changes:
             continue
         if time.monotonic() - began > BUDGET:

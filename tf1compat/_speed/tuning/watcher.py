@@ -6,10 +6,9 @@ import sys
 import threading
 from typing import Any, Callable, Dict, List, Optional, Set
 
-from tf1compat import _speed
 from tf1compat._backend import patches, tuned_session
-from tf1compat._speed import fast_run
-from tf1compat._speed.tuning import graphs, rewriting, search
+from tf1compat._speed import fast_run, graphs, scheduling
+from tf1compat._speed.tuning import rewriting, search
 from tf1compat._speed.tuning.cache import Cache, Record
 from tf1compat._speed.tuning.capture import Untunable
 from tf1compat._speed.tuning.choices import Choices
@@ -68,7 +67,7 @@ class Tuner:
         def watched(
             session: Any, fetches: Any, feed_dict: Any = None, options: Any = None, run_metadata: Any = None
         ) -> Any:
-            watch = getattr(session, _WATCH, False)
+            watch: Any = getattr(session, _WATCH, False)
             if watch is False:
                 watch = self._open(session)
             if watch is None:
@@ -152,8 +151,6 @@ class Tuner:
         observation = watch.observation
         changes = observation.changes_to_process(self._environment, self._launched) if self._for_process is None else []
         changes += observation.changes_to_session(may_rewrite=watch.is_fresh)
-        if not _speed.is_on() and {"inline": True} in changes:
-            changes.remove({"inline": True})
         self._say_aloud("measuring a copy of this graph in other processes")
         finding = search.search(observation.export(), self._for_process or Choices(), changes, self._environment)
         for note in finding.notes:
@@ -172,7 +169,7 @@ class Tuner:
             if choices.rewrites_graph():
                 tuned_session.substitute(session, rewriting.rewritten(session.graph, choices, record.steps))
             if choices.inline and session is not None:
-                tuned_session.run_inline(session, record.steps)
+                scheduling.decide(session, record.steps, inline=True)
                 fast_run.cache_of(session).clear()
         elif self._for_process not in (None, wanted):
             self._say("not in force: this process keeps the settings chosen for its first graph")

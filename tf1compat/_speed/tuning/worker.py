@@ -4,7 +4,7 @@ import faulthandler
 import json
 import pickle
 import sys
-from typing import Any, Dict, Optional, Sequence
+from typing import Any, Dict, Optional, Sequence, Tuple
 
 from tf1compat._backend import tf
 from tf1compat._backend.graph_mode import enter_graph_mode
@@ -58,7 +58,8 @@ class _Bench:
 def main() -> None:
     enter_graph_mode()
     bench = None
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+    answer: Tuple[Any, Optional[str]]
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         patience, method, arguments = pickle.load(sys.stdin.buffer)
         faulthandler.dump_traceback_later(patience, exit=True)
         try:

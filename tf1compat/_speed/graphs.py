@@ -1,12 +1,15 @@
 """Questions about a graph's structure."""
 
 import hashlib
+import re
 from typing import Any, Callable, Dict, Iterable, List, Set
 
 from tf1compat._backend import tf
 
 ENTERS = ("Enter", "RefEnter")
 EXITS = ("Exit", "RefExit")
+VARIABLES = ("Variable", "VariableV2", "VarHandleOp")
+RANDOM = re.compile(r"Random|TruncatedNormal|ParameterizedTruncatedNormal|Multinomial|.*CandidateSampler")
 _INCIDENTAL_ATTRIBUTES = ("seed", "seed2", "token")
 _MOST_NUMBERS_IN_A_SHAPE = 8
 
