@@ -14,6 +14,7 @@ _HOMES = {
     "build_train_op": "_train",
     "center_loss": "_train",
     "check_finite": "_train",
+    "check_graph": "_check.graph",
     "clip_by_global_norm": "_train",
     "optimizer_initializer": "_train",
     "optimizer_variables": "_train",

@@ -28,6 +28,25 @@ def test_per_example_gradients_in_a_graph(variables):
         assert found[1].tolist() == [[0, 1], [1, 0], [0, 1]][:size] and found[2].tolist() == [[0]] * size
 
 
+LAYERS = {
+    "cond": lambda h, w: tf.cond(tf.placeholder_with_default(True, []), lambda: h * h * w, lambda: h),
+    "untaken cond": lambda h, w: tf.cond(tf.placeholder_with_default(False, []), lambda: tf.cumsum(h * w), lambda: h),
+    "loop": lambda h, w: tf.while_loop(lambda i, _: i < 2, lambda i, h: (i + 1, h * w), [0, h])[1],
+    "mixing the batch": lambda h, w: tf.cumsum(h - tf.reduce_mean(h * h, 0), 1),
+    "convolution": lambda h, w: tf.nn.conv2d(h[:, None, :, None], w[None, :, None, None], [1] * 4, "SAME")[:, 0, :, 0],
+}
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_per_example_gradients_equal_one_backward_pass_each(graph, v1_control_flow, layer):
+    x, weights = tf.placeholder(tf.float32, [None, 2]), variable("w", [0.5, 2])
+    losses = tf.reduce_sum(LAYERS[layer](x * weights, weights), 1)
+    one_by_one = [tf.gradients(losses[index], weights)[0] for index in range(len(X))]
+    found = per_example_gradients(losses, [weights])[0]
+    session = started()
+    np.testing.assert_allclose(session.run(found, {x: X}), [session.run(each, {x: X}) for each in one_by_one], 1e-5)
+
+
 @pytest.mark.parametrize("compiled", [False, True])
 def test_per_example_gradients_from_a_tape(eager, compiled):
     weights, table, unused = (tf.Variable(value, use_resource=True) for value in ([1.0, 2.0], [0.0, 0.0], 1.0))

@@ -100,3 +100,32 @@ def test_finalized_graph(graph):
     assert optimizer_variables(sgd()) == []
     with pytest.raises(errors.InvalidValueError, match="finalized"):
         optimizer_initializer(sgd())
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda contrib: contrib.opt.AdamWOptimizer(0.1, 0.1),
+        lambda contrib: contrib.opt.LazyAdamOptimizer(0.1),
+        lambda contrib: contrib.opt.NadamOptimizer(0.1),
+        lambda contrib: contrib.opt.MovingAverageOptimizer(tf.train.AdamOptimizer(0.1), 0.5),
+        lambda contrib: contrib.opt.MultitaskOptimizerWrapper(tf.train.AdamOptimizer(0.1)),
+        lambda contrib: contrib.tpu.CrossShardOptimizer(tf.train.AdamOptimizer(0.1)),
+        lambda contrib: contrib.mixed_precision.LossScaleOptimizer(
+            tf.train.AdamOptimizer(0.1), contrib.mixed_precision.ExponentialUpdateLossScaleManager(2, 2)
+        ),
+    ],
+)
+def test_contrib_s_optimizers(tf1, make):
+    weight, step = variable("w", [1, 2]), tf1.train.get_or_create_global_step()
+    opt = make(tf1.contrib)
+    loss = tf1.reduce_sum(tf1.square(weight))
+    train_op = build_train_op(loss, opt, global_step=step)
+    assert names(optimizer_variables(opt)) == names(tf1.global_variables()[2:])
+    session = started()
+    fresh = session.run(optimizer_variables(opt))
+    assert session.run([loss, train_op])[0] == 5
+    assert session.run(step) == 1 and session.run(loss) < 5
+    session.run(weight.initializer)
+    session.run(optimizer_initializer(opt))
+    np.testing.assert_equal(session.run(optimizer_variables(opt)), fresh)

@@ -2,14 +2,14 @@
 
 import contextlib
 import gc
+import importlib
 from typing import Any, Callable, Dict, Iterator, List, Optional
 
 from tensorflow.core.framework import attr_value_pb2
 from tensorflow.core.protobuf import config_pb2
 from tensorflow.python.client.session import BaseSession
 
-from tf1compat._backend import tf
-
+from tf1compat._backend import IS_ORIGINAL, tf
 
 _NO_SUCH_OP = "tf1compat/no_such_op"
 
@@ -42,6 +42,16 @@ def function_definition(graph: Any, name: str) -> Optional[Any]:
     if function is None:
         return None
     return function.cached_definition if hasattr(function, "cached_definition") else function.definition
+
+
+def can_vectorize(op_type: str) -> bool:
+    """Whether `tf.vectorized_map` has a rule for this kind of op."""
+    return op_type in importlib.import_module("tensorflow.python.ops.parallel_for.pfor")._pfor_converter_registry
+
+
+def tape_vectorizes_any_op() -> bool:
+    """On 1.15, `jacobian` meets an op without a rule by parsing the command line and then raising."""
+    return not IS_ORIGINAL
 
 
 def is_stateful(graph: Any, op_type: str) -> bool:
@@ -120,4 +130,6 @@ class Sessions:
         except tf.errors.OpError as error:
             has_never_run = "not created with a graph" in error.message or "not initialized" in error.message
             return not has_never_run and f" {op.name}:0" not in error.message
+        except IndexError:
+            pass  # Some releases find the op, and then trip over its having no output.
         return True

@@ -21,7 +21,11 @@ def is_keras_optimizer(thing: Any) -> bool:
 
 def is_optimizer(thing: Any) -> bool:
     kind = type(thing)
-    return is_keras_optimizer(thing) or (hasattr(kind, "compute_gradients") and hasattr(kind, "apply_gradients"))
+    if is_keras_optimizer(thing) or (hasattr(kind, "compute_gradients") and hasattr(kind, "apply_gradients")):
+        return True
+    # A wrapper may only forward, as contrib's MultitaskOptimizerWrapper does.
+    forwards = hasattr(kind, "__getattr__") and hasattr(thing, "__dict__")
+    return forwards and any(isinstance(part, tf.train.Optimizer) for part in vars(thing).values())
 
 
 def builds_all_at_once(opt: Any) -> bool:
@@ -77,6 +81,8 @@ def shared_state(opt: Any) -> List[Any]:
     for part in vars(opt).values():
         if isinstance(part, LossScale):
             state += vars(part)["_weights"].values()
+    if "_loss_scale_manager" in vars(opt):
+        state += filter(is_variable, vars(opt._loss_scale_manager).values())
     return state
 
 
@@ -133,7 +139,7 @@ def follow_relaxed_shapes(opt: Any) -> None:
 @contextlib.contextmanager
 def assumed_shape(variable: Any, shape: Any) -> Iterator[None]:
     """Lets this one variable report another static shape."""
-    real = type(variable)
+    real: Any = type(variable)
     variable.__class__ = type(real)(real.__name__, (real,), {"shape": property(lambda self: shape)})
     try:
         yield

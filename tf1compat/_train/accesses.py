@@ -104,6 +104,11 @@ def _aliases(op: Any, index: int) -> List[Any]:
     return []
 
 
+def shares_buffer(op: Any) -> bool:
+    """Whether the op's outputs can be its first input's own buffer."""
+    return bool(len(op.inputs) and _aliases(op, 0))
+
+
 def _follow(first: Any, first_index: int, flow: Flow, library: Library) -> Use:
     use = Use(first, first_index, [], [])
     entry = flow.conditions_of(first.inputs[first_index])

@@ -4,8 +4,9 @@ import numbers
 from typing import Any, Callable, Iterable, List, Tuple
 
 from tf1compat import errors
-from tf1compat._backend import optimizers, tf
+from tf1compat._backend import graphs, optimizers, tf
 from tf1compat._train import arguments
+from tf1compat._train.vectorize import for_each_row
 
 Pairs = List[Tuple[Any, Any]]
 
@@ -76,9 +77,9 @@ def per_example_gradients(losses: Any, var_list: Any, tape: Any = None) -> List[
         raise errors.InvalidValueError(
             f"losses has shape {losses.shape}. Give one loss per example: reduce over the other axes only."
         )
-    if tape is not None:
-        return _filled(tape.jacobian(losses, variables), losses, variables)
     graph = getattr(losses, "graph", None)
+    if tape is not None and (graph is None or graphs.tape_vectorizes_any_op()):
+        return _filled(tape.jacobian(losses, variables), losses, variables)
     if graph is None:
         raise errors.EagerModeError(
             "losses is an eager tensor, which has no graph to differentiate. Pass the tf.GradientTape that recorded it."
@@ -93,9 +94,11 @@ def per_example_gradients(losses: Any, var_list: Any, tape: Any = None) -> List[
         def backward(weights: Any) -> List[Any]:
             gradients = tf.gradients(losses, variables, grad_ys=weights)
             connected[:] = [gradient is not None for gradient in gradients]
-            return [tf.convert_to_tensor(gradient) for gradient in gradients if gradient is not None] or [weights]
+            return [tf.convert_to_tensor(gradient) for gradient in gradients if gradient is not None]
 
-        found = iter(tf.vectorized_map(backward, tf.eye(tf.size(losses), dtype=losses.dtype)))
+        seeds = tf.eye(tf.size(losses), dtype=losses.dtype)
+        seeds.set_shape([None, None])
+        found = iter(for_each_row(backward, seeds))
         return _filled([next(found) if is_connected else None for is_connected in connected], losses, variables)
 
 

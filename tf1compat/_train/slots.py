@@ -60,11 +60,11 @@ def relaxing_new_slots(variables: Sequence[Any], made: Dict[int, List[Slot]]) ->
     real_shapes = {id(variable): variable.shape for variable in variables}
 
     def marked_shape(variable: Any) -> Any:
-        sizes = [None] if variable.shape.rank is None else variable.shape.as_list()
+        sizes: List[Any] = [None] if variable.shape.rank is None else variable.shape.as_list()
         for axis, size in enumerate(sizes):
             if size is None:
-                sizes[axis] = next(unused)
-                markers[sizes[axis]] = variable, None if variable.shape.rank is None else axis
+                sizes[axis] = marker = next(unused)
+                markers[marker] = variable, None if variable.shape.rank is None else axis
         return tf.TensorShape(sizes)
 
     def create(make: Callable[..., Any], **options: Any) -> Any:

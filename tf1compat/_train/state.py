@@ -8,7 +8,6 @@ from typing import Any, Dict, Iterator, List, Optional, Sequence
 from tf1compat import errors
 from tf1compat._backend import optimizers, tf
 from tf1compat._train import arguments
-from tf1compat._train.accesses import variable_behind
 from tf1compat._train.flow import PLACEHOLDERS, ancestors
 from tf1compat._train.initial_values import initial_value_now
 
@@ -67,7 +66,7 @@ def optimizer_initializer(opt: Any, var_list: Any = None) -> Any:
         starts = {slot.variable.name: slot for slot in resizable if optimizers.graph_of(slot.variable) is graph}
         # A local step of zero would make this worker's next gradient stale, and the others would wait for ever.
         local_steps = [each.local_step_init_op.op for each in nested if _is_sync_replicas(each)]
-        resets = {variable_behind(op.inputs[0]).outputs[0].name: op for op in local_steps}
+        resets = {op.inputs[0].name: op for op in local_steps}
         for variable in variables:
             if variable.name in starts:
                 resets[variable.name] = tf.assign(
@@ -132,7 +131,7 @@ def noting_new_variables(opt: Any, besides: Any) -> Iterator[None]:
 
 
 def _attributes(opt: Any) -> List[Any]:
-    found = []
+    found: List[Any] = []
     for part in vars(opt).values():
         if isinstance(part, dict):
             found += part.values()
@@ -168,7 +167,7 @@ def _should_have_state(opt: Any) -> bool:
     if len(nested_optimizers(opt)) > 1 or notes(opt).has_trained and not optimizers.makes_slots(opt):
         return False
     kinds = [kind for kind in type(opt).__mro__ if not kind.__module__.startswith("tf1compat._train")]
-    applies_itself = next(k for k in kinds if "apply_gradients" in vars(k)) is not tf.train.Optimizer
+    applies_itself = next((k for k in kinds if "apply_gradients" in vars(k)), None) is not tf.train.Optimizer
     is_plain_descent = isinstance(opt, (tf.train.GradientDescentOptimizer, tf.train.ProximalGradientDescentOptimizer))
     return optimizers.makes_slots(opt) or (applies_itself and not is_plain_descent)
 

@@ -110,11 +110,7 @@ class Updates:
                         f"where a train op cannot reach it. {_V2_WAY_OUT}"
                     )
         found = keras_updates.layer_updates(self._loss.graph.get_operations(), self._flow, self._library)
-        found = [op for op in found if self._in_scope(op)]
-        if not all(map(keras_updates.is_hidden, found)):
-            frozen = [op for op in graphs.updates_of_frozen_layers() if op.graph is self._loss.graph]
-            unwanted = {writer for op in frozen for writer in own_writers(op, self._library)}
-            found = [op for op in found if op not in unwanted]
+        found = without_frozen_layers([op for op in found if self._in_scope(op)], self._library)
         self._survey.add(found)
         for op in found:
             if not self._in_other_loop(op):
@@ -176,6 +172,14 @@ class Updates:
 
     def _in_loop(self, op: Any) -> bool:
         return bool(self._flow.loops[op])
+
+
+def without_frozen_layers(updates: List[Any], library: Library) -> List[Any]:
+    if all(map(keras_updates.is_hidden, updates)):
+        return updates
+    frozen = [op for op in graphs.updates_of_frozen_layers() if op.graph is updates[0].graph]
+    unwanted = {writer for op in frozen for writer in own_writers(op, library)}
+    return [op for op in updates if op not in unwanted]
 
 
 def dropped_writes(caller: Any, library: Library) -> List[Any]:

@@ -1,0 +1,1 @@
+"""Silent faults in a live graph."""

@@ -1,0 +1,72 @@
+"""Faults in the order of one step: a branch that skips it, and races."""
+
+from typing import Any, Dict, List, Tuple
+
+from tf1compat._check.findings import Finding, by_line, listing, place, user_frames, where
+from tf1compat._check.step import Step, trainable_ops
+from tf1compat._train.flow import ALWAYS, Flow, origin
+from tf1compat._train.functions import Library
+from tf1compat._train.races import Race, Races
+
+
+def skipped_steps(step: Step) -> List[Finding]:
+    conditions = step.flow.conditions
+    weights = set(trainable_ops(step.roots[0].graph))
+    training = [op for op in step.writes if not weights.isdisjoint(step.writes[op])]
+    findings = []
+    for root in step.roots:
+        # A cond around the optimizer is on purpose, and ends in a Merge, so the root itself has no condition.
+        skipping = conditions[root] & ALWAYS.union(*(conditions[op] for op in training))
+        if skipping:
+            inside = [op for op in step.flow if conditions[op] & skipping]
+            culprit = next((op for op in inside if op in step.writes and op not in step.learning), inside[0])
+            flags = listing(sorted({origin(condition.predicate).op.name for condition in skipping}))
+            findings += by_line(
+                "skipped-step",
+                [(culprit, root.name)],
+                f"the train op {{}} ({where(root)}) waits for {culprit.name}, which is inside a cond on {flags}. "
+                "Whenever that branch is not taken, the step silently trains nothing.",
+                "Build the train op with tf1compat.build_train_op, outside any control_dependencies block, "
+                "or wait for the result of the cond instead.",
+            )
+    return findings
+
+
+def races(step: Step, library: Library) -> List[Finding]:
+    found = Races(Flow([*step.roots, *step.differentiated]), list(step.writes), (), library)
+    calls: Dict[Any, int] = {}
+    call_of = {op: user_frames(op) for op in step.learning}
+    for op, call in call_of.items():
+        calls[call] = calls.get(call, 0) | found.order.bit.get(op, 0)
+
+    def changes_result(race: Race, reader: Any) -> bool:
+        if found.order.before[reader] & found.order.bit[race.writer]:
+            return False
+        influenced = found.order.after[reader] | found.order.bit.get(reader, 0)
+        if race.writer in step.learning:
+            # Within one optimizer's step this is TensorFlow's own affair, and a fetched value only reports.
+            return bool(influenced) and not influenced & calls[call_of[race.writer]]
+        return bool(influenced) or reader in step.loss_ops
+
+    by_writer: Dict[Tuple[Any, Any], List[Tuple[Race, Any]]] = {}
+    for race in found:
+        for reader in [reader for reader in race.readers if changes_result(race, reader)][:1]:
+            by_writer.setdefault(place(race.writer), []).append((race, reader))
+    return [_race_finding(pairs) for pairs in by_writer.values()]
+
+
+def _race_finding(pairs: List[Tuple[Race, Any]]) -> Finding:
+    race, reader = pairs[0]
+    names = list(dict.fromkeys(race.variable.name for race, _ in pairs))
+    readers = listing(list(dict.fromkeys(where(reader) for _, reader in pairs)))
+    if race.variable.outputs[0].name in {step.name for step in race.writer.graph.get_collection("global_step")}:
+        fix = "Let minimize or tf1compat.build_train_op raise global_step, or raise it under "
+        fix += "tf.control_dependencies([train_op])."
+    else:
+        fix = "Make the write wait for the read with tf.control_dependencies, run the two in separate calls, "
+        fix += "or list the update in UPDATE_OPS and use tf1compat.build_train_op."
+    message = (
+        f"{listing(names)} is written here ({race.writer.name}) and read at {readers} ({reader.name}), "
+        "with no order between the two. The step may use the old value or the new one."
+    )
+    return Finding("race", *place(race.writer), names, message, fix)

@@ -1,0 +1,72 @@
+"""Runs one backward pass for a whole batch of seeds.
+
+`tf.vectorized_map` cannot cross a v1 cond, and on 1.15 stops at any op that it has no rule for.
+So it is given one op at a time, and conds and such ops are handled here.
+"""
+
+from typing import Any, Callable, Dict, List, Sequence
+
+from tf1compat import errors
+from tf1compat._backend import graphs, tf
+from tf1compat._train.flow import MERGES, SWITCHES, Flow, copy_op
+
+_NEED_ONE_ROW = frozenset({"Rank", "Shape", "ShapeN", "Size"})
+
+
+def for_each_row(build: Callable[[Any], List[Any]], rows: Any) -> List[Any]:
+    """Like stacking `build(row)` over the rows."""
+    seed = tf.identity(rows[0])
+    results = build(seed)
+    flow = Flow(result.op for result in results)
+    affected = {seed.op}
+    for op in flow:
+        if any(tensor.op in affected for tensor in op.inputs):
+            affected.add(op)
+    if any(flow.loops[op] != flow.loops[seed.op] for op in affected if op in flow):
+        return _through_loops(build, rows, [op for op in flow if op in affected], flow)
+
+    stacked: Dict[str, Any] = {seed.name: rows}
+    shared: Dict[str, Any] = {}
+
+    def as_stacked(tensor: Any) -> Any:
+        if tensor.name in stacked:
+            return stacked[tensor.name]
+        tensor = shared.get(tensor.name, tensor)
+        return tf.broadcast_to(tensor[None], tf.concat([tf.shape(rows)[:1], tf.shape(tensor)], 0))
+
+    for op in (op for op in flow if op in affected and op is not seed.op):
+        inputs = [stacked.get(tensor.name, shared.get(tensor.name, tensor)) for tensor in op.inputs]
+        varying = [index for index, tensor in enumerate(op.inputs) if tensor.name in stacked]
+        names = [tensor.name for tensor in op.outputs]
+        if not varying or op.type in _NEED_ONE_ROW:
+            inputs = [each[0] if index in varying else each for index, each in enumerate(inputs)]
+            shared.update(zip(names, copy_op(op, inputs, op.type).outputs))
+        elif op.type in SWITCHES:
+            stacked.update(zip(names, copy_op(op, inputs, op.type).outputs))
+        elif op.type in MERGES:
+            stacked[names[0]], shared[names[1]] = copy_op(op, [as_stacked(t) for t in op.inputs], op.type).outputs
+        else:
+            stacked.update(zip(names, _map_op(op, inputs, varying)))
+        for tensor in (tensor for tensor in op.outputs if tensor.name in stacked):
+            stacked[tensor.name].set_shape(rows.shape[:1].concatenate(tensor.shape))
+    return [as_stacked(result) for result in results]
+
+
+def _map_op(op: Any, inputs: Sequence[Any], varying: List[int]) -> List[Any]:
+    def on_row(row: Sequence[Any]) -> List[Any]:
+        replaced = dict(zip(varying, row))
+        return list(copy_op(op, [replaced.get(index, each) for index, each in enumerate(inputs)], op.type).outputs)
+
+    batches = [inputs[index] for index in varying]
+    if graphs.can_vectorize(op.type) and all(batch.shape.rank is not None for batch in batches):
+        return tf.vectorized_map(on_row, batches)
+    return tf.map_fn(on_row, batches, [tensor.dtype for tensor in op.outputs])
+
+
+def _through_loops(build: Callable[[Any], List[Any]], rows: Any, ops: List[Any], flow: Flow) -> List[Any]:
+    if any(flow.conditions[op] for op in ops):
+        raise errors.UnsupportedError(
+            "Per-example gradients cannot be vectorised through both a while_loop and a cond of control flow v1. "
+            "Make the cond's predicate a Python bool, or call tf.compat.v1.enable_control_flow_v2() first."
+        )
+    return tf.vectorized_map(build, rows)
