@@ -7,7 +7,9 @@ The records were made in `data` by TensorFlow 1.15.5: tf1compat compare --refere
 import json
 import os
 import shutil
+import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -127,3 +129,15 @@ def test_a_failing_script_shows_its_last_words(tmp_path, capsys):
     (tmp_path / "broken.py").write_text("raise KeyError('no such data')")
     assert _cli.main(["compare", "--against", str(DATA / "silent.record"), str(tmp_path / "broken.py")]) == 2
     assert "KeyError: 'no such data'" in capsys.readouterr().err
+
+
+def test_being_terminated_leaves_nothing_behind(tmp_path):
+    (tmp_path / "temporary").mkdir()
+    (tmp_path / "slow.py").write_text("import time; open('started', 'w').close(); time.sleep(60)")
+    before = contents(tmp_path)
+    command = [sys.executable, "-m", "tf1compat", "compare", "--against", str(DATA / "silent.record"), "slow.py"]
+    with subprocess.Popen(command, cwd=tmp_path, env={**os.environ, "TMPDIR": str(tmp_path / "temporary")}) as process:
+        while not (tmp_path / "started").exists() and process.poll() is None:
+            time.sleep(0.05)
+        process.terminate()
+    assert process.returncode == 143 and contents(tmp_path) == before

@@ -42,6 +42,7 @@ def outcome(report):
         pytest.param([1e-6] * 5, [0] * 5, [0] * 5, "match", id="rounding"),
         pytest.param([0, 0, 1e-3, 0, 0], [0] * 5, [1e-6] * 5, (3, "w"), id="one step"),
         pytest.param([1.5] * 5, [0] * 5, [1.2] * 5, "match", id="a bias before batch norm"),
+        pytest.param([12], [0], [1], "match", id="the square of its gradient"),
         pytest.param([0, 0.01, 0, 0, 0], [0] * 5, [0, 0, 0, 0.01, 0], "match", id="a tie at another step"),
         pytest.param([1e-3] * 5, [0] * 5, [0, 0, 0, 0.01, 0], (1, "w"), id="a tie hides no steady drift"),
         pytest.param([0.5] * 5, [0.02] * 5, [0.02] * 5, "not repeatable", id="randomness"),
@@ -68,6 +69,12 @@ def test_feeds_count_only_where_the_reference_repeats_them(judged):
 def test_a_random_fetch_does_not_excuse_a_variable(judged):
     clock = series(1, name="clock", kind="fetch")
     assert outcome(judged(clock + series(0.1), repeat=clock)) == (1, "w")
+
+
+def test_a_random_fetch_leaves_a_match_only_if_nothing_else_is_in_doubt(judged):
+    clock = series(1, name="clock", kind="fetch")
+    assert outcome(judged(clock + series(0), repeat=clock)) == "match"
+    assert outcome(judged(clock + series(0.5, name="accuracy", kind="fetch"), repeat=clock)) == "not repeatable"
 
 
 def test_memory_does_not_grow_with_the_steps(judged):

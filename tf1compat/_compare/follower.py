@@ -225,7 +225,7 @@ class Follower(recorder.Watcher):
         # type: (Any) -> Optional[Entry]
         """The next recorded call of this kind. Scripts that evaluate by the clock do not make the same calls."""
         self._read_ahead()
-        labels = sorted(label for label, _, _ in call.values)
+        labels = call.labels()
         for position, entry in enumerate(self._ahead):
             if entry["trains"] == call.plan.trains and (entry["trains"] or entry["labels"] == labels):
                 for _ in range(position):

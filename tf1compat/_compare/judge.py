@@ -18,7 +18,7 @@ _SHARE_OF_VARIABLE, _SHARE_OF_VALUE, _SHARE_IN_HALF_PRECISION = 1e-4, 1e-5, 2e-2
 _ABOVE_NOISE = 4
 #: A repeat that strays by this many times the allowance above has not repeated.
 _UNREPEATABLE = 10
-#: Noise that is random from run to run is poorly known from one repeat.
+#: The size of what is random, or is nothing but rounding, is poorly known from a few runs.
 _ABOVE_RANDOMNESS = 100
 #: Where noise is this share of a change, the size of the change says nothing about the size of the noise.
 _MOSTLY_NOISE = 0.25
@@ -45,6 +45,8 @@ def _excess(line: Line, noise: Pair = _NO_NOISE, times: float = _ABOVE_NOISE) ->
     """The error as a multiple of what is tolerated."""
     if "problem" in line:
         return math.inf
+    if noise[0] > _MOSTLY_NOISE * line["scale"][0]:
+        times = _ABOVE_RANDOMNESS
     limits = (allowed + times * own for allowed, own in zip(_allowance(line), noise))
     return max(0.0 if limit == math.inf else _ratio(error, limit) for error, limit in zip(line["error"], limits))
 
@@ -141,7 +143,7 @@ class _History:
         self.first_certain: Optional[Line] = None
         self.first_suspect: Optional[Line] = None
         self.seen = self.suspect = 0
-        self.is_excused = self.is_rounding_noise = False
+        self.is_excused = self.is_unjudged = self.is_rounding_noise = False
 
     def first_difference(self) -> Optional[Line]:
         """What is above the noise of its own step counts if it is so at most steps: ties do not tip that regularly."""
@@ -158,6 +160,7 @@ def _weigh(line: Line, history: _History, noise: _Noise) -> float:
     is_beyond_judging = line["kind"] != "variable" and not _is_replaced(line) and bool(noise.unrepeatable)
     if is_beyond_judging or ("problem" in line and key in noise.unrepeatable):
         excess = 0.0
+        history.is_unjudged |= _excess(line, worst) > 1
     elif key in noise.unrepeatable:
         excess = _excess(line, worst, _ABOVE_RANDOMNESS)
     else:
@@ -199,7 +202,11 @@ def judge(measured: Path, repeat: Path, nudged: Sequence[Path], steps: int) -> D
     firsts = {key: history.first_difference() for key, history in histories.items()}
     differing: List[Line] = [line for line in firsts.values() if line]
     differing.sort(key=lambda line: (line["step"], _ORDER_WITHIN_A_STEP.index(line["kind"]), "problem" not in line))
-    is_undecided = bool(noise.unrepeatable) and any(history.is_excused for history in histories.values())
+    excused = {key for key, history in histories.items() if history.is_excused}
+    if steps and all(kind == "fetch" for kind, _ in noise.unrepeatable):
+        # A random value that training does not depend on leaves the rest to be judged.
+        excused = {key for key in excused - set(noise.unrepeatable) if histories[key].is_unjudged}
+    is_undecided = bool(noise.unrepeatable and excused)
     return {
         "verdict": "different" if differing else "not repeatable" if is_undecided else "match",
         "first_difference": describe(differing[0]) if differing else None,

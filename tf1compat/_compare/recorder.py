@@ -34,6 +34,7 @@ _OPTIMIZER_KERNEL = re.compile(r"(Resource)?(Sparse)?Apply[A-Z]")
 _INCREMENT = re.compile(r"Assign(Add|Sub)|(Resource)?Scatter(Nd)?(Add|Sub)")
 _WRITE = re.compile(r"Assign|(Resource)?(Scatter|(Sparse)?Apply|CountUpTo|StridedSliceAssign)")
 _CALLS_FUNCTION = ("Case", "If", "StatefulPartitionedCall", "While")
+_READS = ("Identity", "ReadVariableOp", "VarHandleOp", "VariableV2")
 _OPAQUE_STRING = re.compile(r".*Summary|IteratorToStringHandle|GetSessionHandle|Save")
 # TensorFlow's own housekeeping, which varies with the release and with the clock.
 _HOUSEKEEPING_MODULES = ("basic_session_run_hooks", "saver", "session_manager")
@@ -208,6 +209,8 @@ class Plan(object):
         losses = [loss for loss, gradients in _gradients.get(graph, ()) if gradients & names]
         self.writes = any(_WRITE.match(op.type) or op.type in _CALLS_FUNCTION for op in ops)
         self.trains = self._trains(graph, ops, bool(losses))
+        #: The variables, if the call only reads some. Libraries do that in an order that varies with the release.
+        self.reads = sorted(op.name for op in ops if not op.inputs) if all(op.type in _READS for op in ops) else []
         self.comparable = [_is_comparable(element) for element in elements]
         #: The name of the loss, if fetching it as well changes nothing.
         self.loss = None  # type: Optional[str]
@@ -253,6 +256,11 @@ class Call(object):
             for (path, element), is_comparable in zip(leaves, self.plan.comparable)
             if is_comparable and _label(path)
         ]
+
+    def labels(self):
+        # type: () -> List[str]
+        """What tells this call from another kind. Not the tensors' names: releases number those differently."""
+        return sorted(label or "" for label, _, _ in self.values) + self.plan.reads
 
     def inputs(self):
         # type: () -> List[Tuple[Any, Any]]
@@ -537,7 +545,7 @@ class Recorder(Watcher):
         entry = {"trains": call.plan.trains}  # type: Dict[str, Any]
         entry["before"] = self._variables(call.session)
         entry["inputs"] = [self._store("input", tensor.name, tensor.dtype, array) for tensor, array in call.inputs()]
-        entry["labels"] = sorted(label or "" for label, _, _ in call.values)
+        entry["labels"] = call.labels()
         if call.plan.writes:
             self.current[call.session] = None
         try:

@@ -28,7 +28,7 @@ def amount(difference: Dict[str, Any]) -> str:
     if "problem" in difference:
         return difference["problem"]
     relative = difference["relative"]
-    share = f", {relative:.2g} of its {difference['relative_to']}" if math.isfinite(relative) else ""
+    share = f", {100 * relative:.3g}% of its {difference['relative_to']}" if math.isfinite(relative) else ""
     place = f" at {difference['index']}" if difference["index"] else ""
     values = f"{difference['here']:.9g} for the reference's {difference['reference']:.9g}{place}"
     return f"differs by {difference['difference']:.3g}{share} ({values})"
@@ -56,7 +56,8 @@ def headline(report: Report) -> str:
             f"The reference is not repeatable: two of its own runs part {_when(first['step'])}, in "
             f"{first['variable']}. Nothing can be blamed on the migration, or cleared."
         )
-    kinds = [value["kind"] for value in report["values"]]
+    random = {(one["kind"], one["variable"]) for one in report["noise"]["not_repeatable"]}
+    kinds = [value["kind"] for value in report["values"] if (value["kind"], value["name"]) not in random]
     what = f"{counted(kinds.count('variable'), 'variable')} and {counted(kinds.count('fetch'), 'fetched value')}"
     if not report["steps"]:
         return f"Match: {what} agree. The script made no training step."
@@ -81,9 +82,9 @@ def notes(report: Report) -> List[str]:
     if noise["not_repeatable"]:
         names = _listed([one["variable"] for one in noise["not_repeatable"]])
         said.append(
-            f"Not the same in two runs of the reference: {names}. Look for input queues with several threads, py_func "
-            "or constants that use the clock or an unseeded generator, GPU kernels, and the races that "
-            "`tf1compat check` finds."
+            f"These are not repeatable in the reference: {names}. Look for input queues with several threads or a "
+            "shuffle of their own, py_func or constants that use the clock or an unseeded generator, GPU kernels, and "
+            "the races that `tf1compat check` finds."
         )
     elif noise["run_to_run"]:
         said.append(f"Two runs of the reference are apart by up to {noise['run_to_run']:.2g}, relatively.")
