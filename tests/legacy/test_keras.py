@@ -110,8 +110,7 @@ def test_a_saved_model_comes_back_and_trains_on_alike(tf1, keras, tmp_path, flav
     model = keras.Model(x, Attention()(keras.layers.SimpleRNN(1, name="steps")(x)))
     model.compile("adam", "mse")
     batch, path = (_X[..., None], _X[:, :1]), str(tmp_path / "model")
-    model.train_on_batch(*batch)
-    model.save(path)
+    model.fit(*batch, verbose=0, callbacks=[keras.callbacks.ModelCheckpoint(path)])
     losses = [model.train_on_batch(*batch) for _ in range(2)]
     keras.backend.clear_session()
     with keras.utils.custom_object_scope({"Attention": Attention}):
@@ -129,6 +128,18 @@ def test_weights_load_into_a_list_of_layers(keras, tmp_path):
         keras.engine.saving.load_weights_from_hdf5_group(file, second.layers)
         keras.engine.saving.load_weights_from_hdf5_group_by_name(file, third.layers)
     assert first.predict(_X).tolist() == second.predict(_X).tolist() == third.predict(_X).tolist()
+
+
+@needs_keras2
+def test_keras1_get_updates_and_a_private_merge_layer(keras):
+    class Second(keras.layers.merge._Merge):
+        def _merge_function(self, inputs):
+            return inputs[1]
+
+    weight = keras.backend.variable([[2.0]])
+    loss = keras.backend.sum(Second()([weight * 5, weight * 3]))
+    keras.backend.function([], [], keras.optimizers.SGD(0.5).get_updates([weight], [], loss))([])
+    assert keras.backend.get_value(weight).tolist() == [[0.5]]
 
 
 @needs_keras2

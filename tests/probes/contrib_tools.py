@@ -227,6 +227,16 @@ def probe_small_forwards(tf):
     return staged, known, profile.total_parameters, tf.Session().run(contrib.eager.defun(lambda x: x * 2)(tf.ones([1])))
 
 
+def probe_kmeans(tf):
+    points = tf.constant([[0.0], [1.0], [10.0], [12.0]])
+    kmeans = tf.contrib.factorization.KMeans(points, 2, initial_clusters=points[::2])
+    _, clusters, distances, _, seed_op, train_op = kmeans.training_graph()
+    with tf.Session() as session:
+        for op in tf.global_variables_initializer(), seed_op, train_op:
+            session.run(op)
+        return session.run([clusters, tf.round(distances[0] * 100)])
+
+
 #: What we write ourselves, as opposed to what TensorFlow still has.
 _WRITTEN = {
     "data": """assert_element_shape batch_and_drop_remainder padded_batch_and_drop_remainder read_batch_features

@@ -177,6 +177,16 @@ def probe_cosine_by_name(tf):
     return result
 
 
+def probe_learning_phase_reaches_tf_layers(tf):
+    x = tf.constant(kit.data(3, 2))
+    tf.set_random_seed(1)
+    tf.keras.backend.set_learning_phase(1)
+    outputs = [tf.layers.BatchNormalization()(x), tf.layers.Dropout(seed=1)(x), tf.layers.dropout(x)]
+    values = _values(tf, outputs)
+    tf.keras.backend.clear_session()
+    return values
+
+
 def probe_batch_dot(tf):
     cases = [
         ((2, 3), (2, 3), 1),

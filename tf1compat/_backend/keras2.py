@@ -18,6 +18,7 @@ _INTERNAL = {
     "functional": ["engine.functional"],
     "hdf5_format": ["saving.legacy.hdf5_format", "saving.hdf5_format"],
     "layer_utils": ["utils.layer_utils"],
+    "merge": ["layers.merging.base_merge", "layers.merge"],
     "node": ["engine.node"],
     "optimizer_v1": ["optimizers.optimizer_v1", "optimizer_v1"],
     "save": ["saving.legacy.save", "saving.save"],
@@ -67,9 +68,10 @@ def _without_keras2(path: str) -> Any:
     module, _, name = path.partition(".")
     if module in _IN_TENSORFLOW and path not in _SESSION_STATE:
         source = importlib.import_module(f"tensorflow.python.keras.{module}")
-        if module == "initializers" and not hasattr(source, name):
+        if module == "initializers":
+            # The module's own attributes were chosen on import, while TensorFlow 2's behaviour was still on.
             source.populate_deserializable_objects()
-            return source.LOCAL.ALL_OBJECTS.get(name) or getattr(tf.initializers, name, None)
+            return source.LOCAL.ALL_OBJECTS.get(name) or getattr(source, name, None)
         return getattr(source, name, None)
     if path.startswith(_IN_KERAS3) and importlib.util.find_spec("keras"):
         return _follow(importlib.import_module("keras._tf_keras.keras"), path)

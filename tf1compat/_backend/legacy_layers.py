@@ -35,9 +35,23 @@ def scope_of(layer: Any) -> Any:
     return getattr(layer, "_scope", None)
 
 
-def learning_phase() -> Any:
-    """What `training=None` stands for: the phase of Keras 2 where that is in use."""
+def _keras_backend() -> Any:
+    """Keras 2's backend where that is in use."""
     for name in ("tf_keras.src.backend", "keras.src.backend", "keras.backend"):
-        if hasattr(sys.modules.get(name), "learning_phase"):
-            return sys.modules[name].learning_phase()
-    return _private_backend.learning_phase()
+        if hasattr(sys.modules.get(name), "global_learning_phase_is_set"):
+            return sys.modules[name]
+    return _private_backend
+
+
+def learning_phase() -> Any:
+    """What `training=None` stands for."""
+    return _keras_backend().learning_phase()
+
+
+class FollowsPhase:
+    """A mixin for a layer that, called without `training`, obeys `keras.backend.set_learning_phase`."""
+
+    def __call__(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
+        if not args and _keras_backend().global_learning_phase_is_set():
+            kwargs.setdefault("training", learning_phase())
+        return super().__call__(inputs, *args, **kwargs)  # type: ignore[misc]

@@ -102,6 +102,9 @@ _CLOSED: Modules = {
 }
 
 
+_CLOSED["layers.merge"].append(under(KERAS, "merge:", "_Merge"))
+
+
 def _path(module: str) -> str:
     return f"python.keras.{module}".rstrip(".")
 

@@ -42,6 +42,7 @@ MODULES: Modules = {
             _FUNCTIONS,
             "_get_available_gpus=available_gpus image_dim_ordering normalize_data_format set_image_dim_ordering slice",
         ),
+        supplied(_FUNCTIONS, "function"),
         same_as("", "is_tensor"),
         same_as("keras.backend", "get_variable_shape=int_shape"),
         under(
@@ -112,3 +113,4 @@ MODULES: Modules = {
         )
     ],
 }
+MODULES["_keras.layers.merge"].append(under(KERAS, "merge:", "_Merge"))

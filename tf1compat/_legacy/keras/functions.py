@@ -83,3 +83,12 @@ def model_to_estimator(*args: Any, **kwargs: Any) -> Any:
     """An Estimator that trains a compiled model."""
     importlib.import_module("tf1compat._legacy.estimator")
     return keras2.public("estimator.model_to_estimator")(*args, **kwargs)
+
+
+def function(inputs: Any, outputs: Any, updates: Any = None, **kwargs: Any) -> Any:
+    """Stand-alone Keras's `function`, which could be given updates and no outputs."""
+    make = keras2.public("backend.function")
+    if tf.nest.flatten(outputs):
+        return make(inputs, outputs, updates, **kwargs)
+    run = make(inputs, [tf.constant(0)], updates, **kwargs)
+    return lambda values: run(values)[1:]

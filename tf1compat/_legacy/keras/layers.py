@@ -3,6 +3,7 @@
 import functools
 from typing import Any, Callable, Dict, Tuple
 
+from tf1compat import _repairs
 from tf1compat._backend import keras2, tf
 from tf1compat._backend.keras_hooks import NamingHook, draw_with
 from tf1compat._legacy import drift
@@ -72,7 +73,8 @@ _REPAIRS: Dict[str, Tuple[type, ...]] = {
 
 def layer_class(name: str, *mixins: type) -> Any:
     """The stand-in for a layer class, with further `mixins` in front."""
-    return stand_in(keras2.public(f"layers.{name}"), *mixins, *_REPAIRS.get(name, ()), OldMethods)
+    repairs = () if _repairs.is_off(f"keras.layers.{name}") else _REPAIRS.get(name, ())
+    return stand_in(keras2.public(f"layers.{name}"), *mixins, *repairs, OldMethods)
 
 
 def merge_function(layer: Any) -> Callable[..., Any]:

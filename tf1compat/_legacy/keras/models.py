@@ -9,7 +9,7 @@ from tf1compat._backend import keras2
 from tf1compat._backend.keras_hooks import holder_of
 from tf1compat._legacy.keras import losses
 from tf1compat._legacy.keras.layers import OldMethods, layer_class
-from tf1compat._legacy.keras.stand_ins import Mixin, stand_in
+from tf1compat._legacy.keras.stand_ins import Mixin, describes_graph, in_plural, stand_in
 
 Classes = Dict[str, Any]
 
@@ -28,8 +28,23 @@ class ModelMethods(OldMethods):
         include_optimizer: bool = True,
         save_format: Optional[str] = None,
         signatures: Any = None,
+        **options: Any,
     ) -> None:
-        save_model(self, filepath, overwrite, include_optimizer, save_format, signatures)
+        save_model(self, filepath, overwrite, include_optimizer, save_format, signatures, **options)
+
+
+class _MayBecomeGraph(Mixin):
+    """Turns a subclass that passes on inputs and outputs into a functional model. Keras 2.4 trips on mixins there."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        if describes_graph(args, kwargs):
+            model, functional = keras2.public("Model"), keras2.internal("functional", "Functional")
+            for cls in type(self).__mro__:
+                if _MayBecomeGraph in cls.__bases__ and not issubclass(cls, functional):
+                    cls.__bases__ = tuple(functional if issubclass(base, model) else base for base in cls.__bases__)
+            # Making an instance is what has Keras choose between its classes for graph mode and for eager mode.
+            type(self).__new__(type(self))
+        super().__init__(*args, **in_plural(kwargs))
 
 
 class _SequentialMethods(Mixin):
@@ -49,7 +64,7 @@ def model_classes(*mixins: type) -> Classes:
     functional = stand_in(keras2.internal("functional", "Functional"), *mixins, name="Model")
     return {
         "Functional": functional,
-        "Model": stand_in(keras2.public("Model"), *mixins, for_graphs=functional),
+        "Model": stand_in(keras2.public("Model"), _MayBecomeGraph, *mixins, for_graphs=functional),
         "Sequential": stand_in(keras2.public("Sequential"), _SequentialMethods, *mixins),
     }
 
@@ -61,11 +76,12 @@ def save_model(
     include_optimizer: bool = True,
     save_format: Optional[str] = None,
     signatures: Any = None,
+    **options: Any,
 ) -> None:
     """Writes HDF5 whatever the file is called, unless `save_format` is "tf"."""
     path = os.fspath(filepath) if isinstance(filepath, os.PathLike) else filepath
     save = keras2.internal("save", "save_model")
-    save(model, path, overwrite, include_optimizer, save_format or "h5", signatures)
+    save(model, path, overwrite, include_optimizer, save_format or "h5", signatures, **options)
 
 
 def _load_weights(loader: str, group: Any, layers: Any, **options: Any) -> None:

@@ -9,22 +9,30 @@ from tf1compat._backend.keras_hooks import exported_names
 #: The base of a mixin, which may use whatever the Keras class behind it has.
 Mixin: Any = object
 
-_PLURALS = {"input": "inputs", "output": "outputs"}
+
+def in_plural(kwargs: Dict[str, Any]) -> Dict[str, Any]:
+    """A model's arguments, which Keras 1 called `input` and `output`."""
+    return {f"{name}s" if name in ("input", "output") else name: value for name, value in kwargs.items()}
+
+
+def describes_graph(args: Tuple[Any, ...], kwargs: Dict[str, Any]) -> bool:
+    """Whether a model's arguments are its inputs and outputs."""
+    return len(args) >= 2 or "outputs" in kwargs or "output" in kwargs
 
 
 class StandIn(abc.ABCMeta):
     """A stand-in counts the real class's instances as its own, since Keras goes on making those."""
 
     def __new__(mcs, name: str, bases: Tuple[type, ...], namespace: Dict[str, Any], **options: Any) -> Any:
-        # Keras rewrites the bases of every ancestor of a model that is given inputs and outputs. A user's class
-        # therefore inherits from what the stand-in for Model is made of, and never from the stand-in.
+        # A subclass of Model changes its bases when it is given inputs and outputs. So that this stays its own affair,
+        # it inherits from what the stand-in for Model is made of, and never from the stand-in.
         parts = [part for base in bases for part in (base.__bases__ if "_for_graphs" in vars(base) else [base])]
         return super().__new__(mcs, name, tuple(parts), namespace, **options)
 
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
         for_graphs = vars(cls).get("_for_graphs")
-        if for_graphs and (len(args) >= 2 or not {"outputs", "output"}.isdisjoint(kwargs)):
-            return for_graphs(*args, **{_PLURALS.get(name, name): value for name, value in kwargs.items()})
+        if for_graphs and describes_graph(args, kwargs):
+            return for_graphs(*args, **in_plural(kwargs))
         return super().__call__(*args, **kwargs)
 
     def __instancecheck__(cls, instance: Any) -> bool:

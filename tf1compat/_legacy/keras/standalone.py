@@ -115,7 +115,7 @@ def _layer_class(name: str) -> Any:
 
 
 class _Optimizer(Mixin):
-    """Takes Keras 2.3's `learning_rate` as well as `lr`."""
+    """Takes Keras 2.3's `learning_rate` as well as `lr`, and Keras 1's `get_updates(params, constraints, loss)`."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **_renamed(kwargs, {"learning_rate": "lr"}))
@@ -123,6 +123,14 @@ class _Optimizer(Mixin):
     @property
     def learning_rate(self) -> Any:
         return self.lr
+
+    def get_updates(self, *args: Any, **kwargs: Any) -> Any:
+        if len(args) != 3:
+            return super().get_updates(*args, **kwargs)
+        params, constraints, loss = args
+        if constraints:
+            raise errors.UnsupportedError("get_updates no longer takes constraints. Set them on the layers' weights.")
+        return super().get_updates(loss, params)
 
 
 def _optimizer_class(name: str) -> Any:

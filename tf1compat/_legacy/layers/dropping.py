@@ -3,11 +3,11 @@
 from typing import Any
 
 from tf1compat._backend import tf
-from tf1compat._backend.legacy_layers import core, learning_phase, utils, without_autograph
+from tf1compat._backend.legacy_layers import FollowsPhase, core, learning_phase, utils, without_autograph
 from tf1compat._legacy import drift
 
 
-class Dropout(core.Dropout):
+class Dropout(FollowsPhase, core.Dropout):
     """Zeroes a share `rate` of its input while training, and scales up the rest."""
 
     @without_autograph

@@ -4,7 +4,7 @@ from typing import Any, Dict, Optional
 
 from tf1compat import errors
 from tf1compat._backend import tf
-from tf1compat._backend.legacy_layers import base, constraints, initializers, regularizers
+from tf1compat._backend.legacy_layers import FollowsPhase, base, constraints, initializers, regularizers
 from tf1compat._legacy.layers.normalizing import Normalizing
 
 _ZEROS = tf.zeros_initializer()
@@ -17,7 +17,7 @@ _SERIALIZED_SETTINGS = (
 )
 
 
-class BatchNormalization(Normalizing, base.Layer):
+class BatchNormalization(FollowsPhase, Normalizing, base.Layer):
     """Normalizes by the batch's moments while training, and by their moving averages otherwise.
 
     The averages move only when the ops in `updates`, which are also put in UPDATE_OPS, are run.

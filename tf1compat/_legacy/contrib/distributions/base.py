@@ -89,7 +89,8 @@ class Scalar(Family):
             with tf.control_dependencies(list(tensors.values())):
                 tensors = {key: tf.identity(tensor) for key, tensor in tensors.items()}
         self._tensors = list(tensors.values())
-        vars(self).update(tensors)
+        for key, tensor in tensors.items():
+            setattr(self, key, tensor)
         dtype = tf.assert_same_float_dtype(self._tensors).base_dtype
         super().__init__(dtype, kind, validate_args, allow_nan_stats, graph_parents=self._tensors, name=name)
 
