@@ -34,6 +34,30 @@ def __getattr__(name: str) -> _Any:
     return _load(name)
 
 
+class _Forwarder(_ModuleType):
+    """What `sys.modules` holds here. The import system writes to a module and to its parent, so it gets no real one."""
+
+    __spec__: _Any
+
+    @property
+    def __dict__(self) -> _Any:  # type: ignore[override]
+        # Patchers look here for the value to put back.
+        return vars(self.__spec__.loader_state)
+
+    def __getattr__(self, name: str) -> _Any:
+        return getattr(self.__spec__.loader_state, name)
+
+    def __setattr__(self, name: str, value: _Any) -> None:
+        if not isinstance(value, _Forwarder):
+            setattr(self.__spec__.loader_state, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        delattr(self.__spec__.loader_state, name)
+
+    def __dir__(self) -> _Any:
+        return dir(self.__spec__.loader_state)
+
+
 class _Importer:
     """Makes the old paths importable below this module."""
 
@@ -56,10 +80,7 @@ class _Importer:
 
     @staticmethod
     def exec_module(module: _Any) -> None:
-        # The import system writes to this module and to its parent, so neither may be the real one.
-        restored: _ModuleType = module.__spec__.loader_state
-        module.__getattr__ = lambda name: getattr(restored, name)
-        module.__dir__ = lambda: dir(restored)
+        module.__class__ = _Forwarder
 
 
 _sys.meta_path.insert(0, _Importer)

@@ -101,6 +101,13 @@ def test_the_diff_applies_and_keeps_encoding_and_line_ends(folder, start, accent
     assert path.read_bytes() == new
 
 
+def test_numpy_that_comes_by_star_import_is_not_restored_by_an_earlier_import(folder):
+    folder.write("ops.py", NP + "import tensorflow")
+    path = folder.write("train.py", NP + "from ops import *\nnp.array(list(zip(x, y)))")
+    folder.run("migrate", "--write", ".")
+    assert path.read_text().endswith(f"{RESTORED}.numpy.array(list(zip(x, y)))")
+
+
 def test_write_keeps_a_backup_unless_git_has_the_content(folder):
     for name in ("committed.py", "edited.py"):
         folder.write(name, "xrange").chmod(0o751)

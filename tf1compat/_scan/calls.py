@@ -42,7 +42,7 @@ def _is_sequence(node: ast.expr, known: Known) -> bool:
     if isinstance(node, ast.BinOp):
         return isinstance(node.left, _DISPLAYS) or isinstance(node.right, _DISPLAYS)
     if isinstance(node, ast.Call):
-        return called_name(node) in _SEQUENCE_FUNCTIONS or any(keyword.arg == "size" for keyword in node.keywords)
+        return result_of(node, called_name(node)) not in ((), (FETCHED,))
     return isinstance(node, (ast.List, ast.Tuple, ast.ListComp))
 
 
@@ -61,6 +61,16 @@ def _literal_shape(node: ast.expr) -> Optional[Tuple[int, ...]]:
     return None if shapes or inner is None else (len(node.elts), *inner)
 
 
+def result_of(call: ast.Call, name: str) -> Tuple[str, ...]:
+    """What is known of the result of calling the function or method `name`."""
+    if name == "run":
+        return (FETCHED,)
+    if name == "list" and call.args and called_name(call.args[0]) in ("map", "values", "zip"):
+        return (ROWS,)
+    is_sequence = name in _SEQUENCE_FUNCTIONS or (call.keywords and call.keywords[-1].arg == "size")
+    return (SEQUENCE,) if is_sequence else ()
+
+
 def holds(node: ast.expr, known: Known) -> str:
     """What is known of an expression's value, if anything."""
     if isinstance(node, ast.Name):
@@ -73,11 +83,7 @@ def holds(node: ast.expr, known: Known) -> str:
     if isinstance(node, ast.ListComp):
         return ROWS if may_be_row(node.elt, known) else SEQUENCE
     if isinstance(node, ast.Call):
-        name = called_name(node)
-        if name == "run":
-            return FETCHED
-        if name == "list" and node.args and called_name(node.args[0]) in ("map", "values", "zip"):
-            return ROWS
+        return "".join(result_of(node, called_name(node)))
     return SEQUENCE if _is_sequence(node, known) else ""
 
 

@@ -1,6 +1,7 @@
 """Recognizes code that is prepared for a name to be missing."""
 
 import ast
+import functools
 import re
 from typing import List, Set
 
@@ -42,5 +43,6 @@ def of_handler(handler: ast.ExceptHandler, of_body: int) -> int:
     return FALLBACK if of_body == PROBED or _caught(handler) & _MISSING else of_body
 
 
+@functools.lru_cache(maxsize=1 << 12)
 def is_about_versions(name: str) -> bool:
     return _ABOUT_VERSIONS.search(name) is not None

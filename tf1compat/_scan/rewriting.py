@@ -56,6 +56,7 @@ class _Rewriter:
         found = self.walker.uses_in(piece.tree)
         self._survey(piece.tree)
         imports_numpy = any(isinstance(use.node, ast.Import) and use.paths == ("numpy",) for use in found)
+        imports_numpy &= not self.walker.gets_numpy_from_neighbour  # `import *` would undo the change
         # One changed import is a smaller diff than every call that may meet a ragged list.
         self.restores_numpy |= imports_numpy and any(
             use.need == self.least_need == calls.PERHAPS and use.root == ("numpy",) for use in found

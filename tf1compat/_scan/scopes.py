@@ -1,6 +1,7 @@
 """Tracks what the names of a file stand for."""
 
 import ast
+import functools
 from typing import Dict, List, Optional, Set, Tuple
 
 from tf1compat import _catalog
@@ -43,6 +44,11 @@ def _star_brings(module: str, name: str) -> bool:
     return name not in hidden and any(f"{home}.{name}" in table.NAMES for home in (module, table.home_of(module, name)))
 
 
+@functools.lru_cache(maxsize=1 << 14)
+def _extended(roots: Paths, attributes: Tuple[str, ...]) -> Paths:
+    return tuple(".".join((root, *attributes)) for root in roots if root[0] != "<")
+
+
 class Scope:
     def __init__(self, parent: Optional["Scope"] = None, is_class: bool = False) -> None:
         # What a class body binds is not seen by the scopes inside it.
@@ -57,8 +63,8 @@ class Scope:
 
     def bind(self, name: str, paths: Paths, is_conditional: bool) -> None:
         aliases = self.module.aliases if name in self.globals else self.aliases
-        if is_conditional or name in self.globals:
-            earlier = [path for path in aliases.get(name, ()) if path not in paths and path[0] != "<"]
+        if name in aliases and (is_conditional or name in self.globals):
+            earlier = [path for path in aliases[name] if path not in paths and path[0] != "<"]
             paths = (*paths, *earlier[:4])
         aliases[name] = paths
 
@@ -80,9 +86,8 @@ class Scope:
                 return (f"{module}.{name}",)
         return (f"__builtin__.{name}",) if name in PYTHON2_BUILTINS else ()
 
-    def resolve(self, name: str, attributes: Tuple[str, ...]) -> Paths:
-        """The paths that `name.attributes` may stand for."""
-        roots = self.lookup(name)
+    def resolve(self, name: str, roots: Paths, attributes: Tuple[str, ...]) -> Paths:
+        """The paths that `name.attributes` may stand for, where `name` stands for `roots`."""
         if self.members and attributes and (name, attributes[0]) in self.members:
             roots, attributes = self.members[name, attributes[0]], attributes[1:]
-        return tuple([".".join((root, *attributes)) for root in roots if root[0] != "<"]) if roots else ()
+        return _extended(roots, attributes)

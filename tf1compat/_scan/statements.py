@@ -20,6 +20,7 @@ class Walker(uses.ExpressionWalker):
         self.project, self.path = project, path
         self.functions_defined: Set[str] = set()
         self.imports_relatively = False
+        self.gets_numpy_from_neighbour = False
         self._is_conditional = False
         self._pending: List[Tuple[Any, Scope, int]] = []
         self._handlers: Dict[type, Callable[[Any], None]] = {
@@ -38,7 +39,7 @@ class Walker(uses.ExpressionWalker):
         }
 
     def uses_in(self, tree: ast.Module) -> List[Use]:
-        self.uses, module = [], self.scope
+        module = self.scope
         self._block(tree.body)
         # A function's body sees what is bound after its `def`, so it waits. One that binds globals goes first.
         while self._pending:
@@ -48,12 +49,11 @@ class Walker(uses.ExpressionWalker):
                 self.enter_function(function.args, parent)
                 self._block(function.body)
         self.scope, self.guard = module, 0
-        return [use for use in self.uses if self._may_apply(use)]
+        found, self.uses = self.uses, []  # they hold on to the tree
+        return [use for use in found if use.kind != uses.METHOD or self._may_apply(use)]
 
     def _may_apply(self, use: Use) -> bool:
         """A method's name says little about its object: leaves out what is plainly something else."""
-        if use.kind != uses.METHOD:
-            return True
         name, receiver = use.paths[0], use.node.value
         receiver_name = getattr(receiver, "id", None) or getattr(receiver, "attr", None) or calls.called_name(receiver)
         if name in self.functions_defined:
@@ -132,6 +132,10 @@ class Walker(uses.ExpressionWalker):
     def _value_of(self, node: ast.expr) -> Paths:
         if isinstance(node, ast.IfExp):
             return (*self.paths_of(node.body), *self.paths_of(node.orelse))
+        if type(node) is ast.Call:
+            name = calls.called_name(node)
+            if name not in ("__import__", "import_module"):
+                return calls.result_of(node, name)
         paths = self.imported_by_string(node) if type(node) is ast.Call else self.paths_of(node)
         if paths:
             # A flag or a constant is a value, not a namespace: `FLAGS = tf.flags.FLAGS` ends the trail.
@@ -204,6 +208,9 @@ class Walker(uses.ExpressionWalker):
         for alias in node.names:
             if alias.name == "*":
                 self.scope.aliases.update(exports)
+                self.gets_numpy_from_neighbour |= any(
+                    path.endswith("numpy") for paths in exports.values() for path in paths
+                )
             else:
                 self._bind(alias.asname or alias.name, exports.get(alias.name, ()))
 

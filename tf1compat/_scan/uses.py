@@ -1,6 +1,7 @@
 """Walks a syntax tree and reports each use of a library's name, through whatever alias."""
 
 import ast
+import functools
 from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set, Tuple
 
 from tf1compat._catalog import python_names as table
@@ -25,7 +26,7 @@ _METHODS = frozenset([*table.METHODS, *table.PYTHON2_METHODS])
 _ADAPTED = frozenset(path for path, row in table.NAMES.items() if row.when)
 _SCALAR_MAKERS = frozenset(f"numpy.{name}" for name in "exp float64 log log10 log2 power sqrt".split())
 _NOT_CHILDREN = frozenset("ctx op ops attr id arg conversion kind lineno is_async type_comment name".split())
-_CHILD_FIELDS: Dict[type, Tuple[str, ...]] = {str: (), int: (), type(None): ()}
+_LEAVES = frozenset([type(None), *(type(ast.parse(text, mode="eval").body) for text in ("1", "''", "b''", "None"))])
 
 
 class Use(NamedTuple):
@@ -38,10 +39,10 @@ class Use(NamedTuple):
     call: Optional[ast.Call] = None
 
 
+@functools.lru_cache(maxsize=None)
 def _child_fields(kind: Any) -> Tuple[str, ...]:
-    is_leaf = kind.__name__ in ("Bytes", "Constant", "MatchSingleton", "NameConstant", "Num", "Str")
-    _CHILD_FIELDS[kind] = () if is_leaf else tuple(field for field in kind._fields if field not in _NOT_CHILDREN)
-    return _CHILD_FIELDS[kind]
+    fields = () if kind in _LEAVES else getattr(kind, "_fields", ())
+    return tuple(field for field in fields if field not in _NOT_CHILDREN)
 
 
 class ExpressionWalker:
@@ -61,26 +62,30 @@ class ExpressionWalker:
 
     def walk(self, *nodes: Any) -> None:
         """With a stack of its own: this is where the time goes, and a sum of many terms is a deep tree."""
-        stack, special, lookup = list(nodes), self._special, self.scope.lookup
+        stack, special, lookup, Name = list(nodes), self._special, self.scope.lookup, ast.Name
         while stack:
             node = stack.pop()
             kind = type(node)
-            if kind is ast.Name:
+            if kind is Name:
                 if type(node.ctx) is not ast.Load:
                     self.scope.bind(node.id, (), True)
-                elif lookup(node.id):
+                    continue
+                known = lookup(node.id)
+                if known and known[-1][0] != "<":
                     self._chain(node, None, stack)
+            elif kind in _LEAVES:
+                continue
             elif kind in special:
                 special[kind](node, stack)
             elif kind is list:
                 stack += node
             else:
-                for field in _CHILD_FIELDS[kind] if kind in _CHILD_FIELDS else _child_fields(kind):
+                for field in _child_fields(kind):
                     stack.append(getattr(node, field))
 
     def paths_of(self, node: ast.expr) -> Paths:
         root, attributes = split_chain(node)
-        return self.scope.resolve(root.id, attributes) if type(root) is ast.Name else ()
+        return self.scope.resolve(root.id, self.scope.lookup(root.id), attributes) if type(root) is ast.Name else ()
 
     def pattern(self, which: str, node: ast.AST) -> None:
         self.uses.append(Use(PATTERN, (which,), node, self.guard))
@@ -97,13 +102,15 @@ class ExpressionWalker:
         root, attributes = split_chain(node)
         paths: Paths = ()
         if type(root) is ast.Name:
-            paths = self.scope.resolve(root.id, attributes)
+            roots = self.scope.lookup(root.id)
+            if roots or self.scope.members:
+                paths = self.scope.resolve(root.id, roots, attributes)
         else:
             stack.append(root)
         if paths:
             need = calls.needs_adapter(paths[0], call, self.scope.lookup) if paths[0] in _ADAPTED else calls.NO
             if paths[0] not in self.assigned_paths:
-                self.uses.append(Use(NAME, paths, node, self.guard, need, self.scope.lookup(root.id), call))
+                self.uses.append(Use(NAME, paths, node, self.guard, need, roots, call))
         elif not _METHODS.isdisjoint(attributes):
             part = node
             while part is not root:
@@ -181,8 +188,7 @@ class ExpressionWalker:
             elif kind in (ast.Name, ast.Attribute) and guards.is_about_versions(getattr(node, "id", "") or node.attr):
                 return guards.BY_VERSION
             else:
-                fields = _CHILD_FIELDS[kind] if kind in _CHILD_FIELDS else _child_fields(kind)
-                stack += [getattr(node, field) for field in fields]
+                stack += [getattr(node, field) for field in _child_fields(kind)]
         return 0
 
     def _choice(self, node: ast.IfExp, stack: List[Any]) -> None:

@@ -111,6 +111,14 @@ def test_restored_serves_old_paths_without_the_launcher():
         import tf1compat.restored.never_there  # noqa: F401
 
 
+def test_a_patch_through_restored_reaches_the_real_module(monkeypatch):
+    zeros = numpy.zeros
+    monkeypatch.setattr(importlib.import_module("tf1compat.restored.numpy"), "zeros", "patched")
+    assert numpy.zeros == "patched"
+    monkeypatch.undo()
+    assert numpy.zeros is zeros
+
+
 def test_under_the_launcher_only_the_user_gets_old_names_and_their_own_modules_win(tmp_path):
     library = tmp_path / "site-packages"
     library.mkdir()

@@ -38,6 +38,19 @@ def test_tensors_and_dimensions_divide_as_in_python_2(tf1):
     assert execute("result = tf.zeros([7]).shape[0] / 2", python2=True, tf=tf1)["result"] == 3
 
 
+def test_division_stays_python_2s_in_a_dataset_map(tf1, tmp_path):
+    path = tmp_path / "pipeline.py"
+    path.write_text(
+        "def shift(x, size=7):\n    return x + size / 2 + json.loads('1')\n"
+        "data = tf.data.Dataset.from_tensors(0.0).map(shift)\n"
+        "data = data.map(lambda x: x + 5 / 2)\n"
+    )
+    namespace = {"tf": tf1, "json": old_python.load("json"), "__name__": "pipeline"}
+    exec(old_python.compile_source(path.read_bytes(), str(path), True), namespace)
+    with tf1.Session() as session:
+        assert session.run(tf1.data.make_one_shot_iterator(namespace["data"]).get_next()) == 6
+
+
 @pytest.mark.parametrize("line", ["f'{1}'", "print(1, end='')", "def f(x: int): pass"])
 def test_a_file_that_only_python_3_can_run_is_not_translated(line):
     assert execute(f"{line}\nresult = 1 / 2", python2=True)["result"] == 0.5

@@ -65,11 +65,11 @@ def load(dotted_name: str) -> ModuleType:
     known = _LOADED.get(dotted_name)
     if known is not None and known[0] is sys.modules.get(dotted_name):
         return known[1]
-    if dotted_name not in _CHILDREN:
-        return importlib.import_module(dotted_name)
     top = dotted_name.partition(".")[0]
     if top != dotted_name:
         load(dotted_name.rpartition(".")[0])
+    if dotted_name not in _CHILDREN:
+        return importlib.import_module(dotted_name)
     module = _import(dotted_name)
     if top in ("numpy", "scipy") or not exists(top) or _is_stdlib(top):
         module = _lay_over(dotted_name, module)
@@ -86,8 +86,10 @@ def _import(path: str) -> ModuleType:
             warnings.simplefilter("ignore", DeprecationWarning)
             return overlay.unwrap(importlib.import_module(path))
     except ModuleNotFoundError as error:
-        if row.kind == table.GONE or not f"{path}.".startswith(f"{error.name}."):
+        if not f"{path}.".startswith(f"{error.name}."):
             raise
+        if row.kind == table.GONE:
+            raise ModuleNotFoundError(f"No module named {path!r}", name=path) from None
     _repairs.note(path, "removed module restored")
     return importlib.import_module(row.target)
 

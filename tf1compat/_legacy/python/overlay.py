@@ -86,14 +86,14 @@ class Submodule:
 def stand_in(original: Any, function: Callable[..., Any], reduced: Any) -> Any:
     """`function` in the guise of `original`: equal to it, and like a builtin not bound when kept in a class."""
     members = {
-        "__call__": staticmethod(function),
+        "__get__": lambda self, instance, owner=None: self,
         "__getattr__": lambda _, name: getattr(original, name),
         "__repr__": lambda _: repr(original),
         "__reduce_ex__": lambda _, protocol: reduced,
         "__eq__": lambda self, other: other is self or other is original,
         "__hash__": lambda _: hash(original),
     }
-    return functools.update_wrapper(type("function", (), members)(), original, updated=())
+    return functools.update_wrapper(type("function", (functools.partial,), members)(function), original, updated=())
 
 
 def unwrap(module: Any) -> Any:

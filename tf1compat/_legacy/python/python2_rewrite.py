@@ -43,6 +43,10 @@ def _hoist_globals(scope: Any) -> None:
         scope.body[_after_docstring(scope) : _after_docstring(scope)] = declarations
 
 
+def _is_float(node: ast.expr) -> bool:
+    return type(node).__name__ in ("Constant", "Num") and isinstance(getattr(node, node._fields[0]), float)
+
+
 def _names(node: ast.AST) -> Set[str]:
     return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
 
@@ -85,6 +89,7 @@ class _Translator(rewrite.Repairer):
         self.futures = futures
         self.folder = os.path.dirname(os.path.abspath(path))
         self.depth = 0
+        self.divisions = 0  # that may be of integers
 
     def visit_Try(self, node: ast.Try) -> ast.stmt:
         # Here, code that probes for Python 2 is to find it.
@@ -101,6 +106,7 @@ class _Translator(rewrite.Repairer):
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         self.generic_visit(node)
         if isinstance(node.op, ast.Div) and "division" not in self.futures:
+            self.divisions += not any(_is_float(side) for side in (node.left, node.right))
             return self.call("divide", node, node.left, node.right)
         return node
 
@@ -108,6 +114,7 @@ class _Translator(rewrite.Repairer):
         self.generic_visit(node)
         if not isinstance(node.op, ast.Div) or "division" in self.futures:
             return node
+        self.divisions += not _is_float(node.value)
         if isinstance(node.target, ast.Name):
             quotient = self.call("divide_in_place", node, expression(node.target.id, node.target), node.value)
             return ast.copy_location(ast.Assign(targets=[node.target], value=quotient), node)
@@ -130,14 +137,21 @@ class _Translator(rewrite.Repairer):
             node.body[_after_docstring(node) : _after_docstring(node)] = statements(unpacking, node.body[0])
         _leak_comprehension_variables(node)
         _hoist_globals(node)
-        self.depth += 1
+        self.depth, earlier_divisions = self.depth + 1, self.divisions
         super().visit_FunctionDef(node)
         self.depth -= 1
+        if self.divisions > earlier_divisions:
+            node.decorator_list.append(expression(f"{RUNTIME}.keep_from_autograph", node))
         if any(isinstance(part, ast.Yield) for part in in_scope(node)):
             guard: Any = statements("try: pass\nexcept StopIteration: return", node.body[-1])[0]
             guard.body = node.body[_after_docstring(node) :]
             node.body[_after_docstring(node) :] = [guard]
         return node
+
+    def visit_Lambda(self, node: ast.Lambda) -> ast.expr:
+        earlier_divisions = self.divisions
+        self.generic_visit(node)
+        return self.call("keep_from_autograph", node, node) if self.divisions > earlier_divisions else node
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.stmt:
         self.generic_visit(node)

@@ -90,6 +90,12 @@ def divide_in_place(left: Any, right: Any) -> Any:
     return operator.itruediv(left, right) if hasattr(type(left), "__itruediv__") else divide(left, right)
 
 
+def keep_from_autograph(function: Any) -> Any:
+    """AutoGraph would compile the function anew from its file, with Python 3's division. It skips one so marked."""
+    function.autograph_info__ = None
+    return function
+
+
 class _Dividend:
     def __init__(self, value: Any) -> None:
         self.value = value
