@@ -1,5 +1,6 @@
 """A script under `tf1compat run` behaves as under `python`. None of these scripts imports TensorFlow."""
 
+import importlib.util
 import os
 import signal
 import subprocess
@@ -166,3 +167,11 @@ def test_python2_syntax_suggests_the_flag_and_runs_with_it(tmp_path):
     (tmp_path / "main.py").write_text("print 7 / 2\n")
     assert "--python2" in cli("run", "main.py", cwd=tmp_path).stderr
     assert cli("run", "--python2", "main.py", cwd=tmp_path).stdout == "3\n"
+
+
+@pytest.mark.skipif(importlib.util.find_spec("matplotlib") is None, reason="needs Matplotlib")
+def test_matplotlib_takes_a_preamble_as_a_list(tmp_path):
+    (tmp_path / "main.py").write_text(
+        "from matplotlib import rcParams\nrcParams['pgf.preamble'] = ['a', 'b']\nprint(rcParams['pgf.preamble'])"
+    )
+    assert cli("run", tmp_path / "main.py").stdout == "a\nb\n"

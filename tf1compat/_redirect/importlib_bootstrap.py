@@ -27,7 +27,7 @@ _plain_import_module = importlib.import_module
 
 def _is_served(name: str) -> bool:
     top = name.partition(".")[0]
-    return top in _VIEWS or top in _BORROWED or old_python.serves(top)
+    return top in _VIEWS or top in _BORROWED or top == "matplotlib" or old_python.serves(top)
 
 
 def _is_shadowed(top: str) -> bool:
@@ -38,6 +38,9 @@ def _is_shadowed(top: str) -> bool:
 
 def _load(name: str) -> types.ModuleType:
     top = name.partition(".")[0]
+    if top == "matplotlib":
+        _plain_import_module("tf1compat._legacy.old_matplotlib")
+        return _plain_import_module(name)
     if top not in _VIEWS and top not in _BORROWED:
         return old_python.load(name)
     if _is_shadowed(top):
