@@ -11,7 +11,7 @@ from tests.support import RELEASE, ROOT, python
 PACKAGE = ROOT / "tf1compat"
 OPEN_TO_ALL = {"errors", "_repairs"}
 # These run in the reference Python, which has nothing of ours.
-STAND_ALONE = ["_compare.recorder", "_compare.isolation.bootstrap"]
+STAND_ALONE = ["_compare.distance", "_compare.follower", "_compare.isolation.bootstrap", "_compare.recorder"]
 MAY_IMPORT = {
     "_backend": [],
     "_catalog": [],

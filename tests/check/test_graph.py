@@ -9,6 +9,8 @@ from tf1compat import build_train_op, center_loss, check_graph, errors
 
 @pytest.fixture(params=[False, True], ids=["ref", "resource"], autouse=True)
 def graph(request):
+    if "tf1" in request.fixturenames:
+        request.getfixturevalue("tf1")  # it resets the default graph, so it goes first
     with tf.Graph().as_default() as graph, tf.variable_scope("", use_resource=request.param), control_flow_v2(False):
         yield graph
 

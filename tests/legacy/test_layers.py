@@ -45,3 +45,12 @@ def test_the_arg_scope_module_does_not_hide_the_function(tf1):
     package = importlib.import_module("tf1compat.v1.contrib.framework.python.ops")
     module = importlib.import_module("tf1compat.v1.contrib.framework.python.ops.arg_scope")
     assert package.arg_scope is module.arg_scope is tf1.contrib.slim.arg_scope
+
+
+@after_original
+def test_fused_updates_leave_the_statistics_alone_out_of_training(tf1):
+    tf1.layers.batch_normalization(tf1.ones([2, 2, 1, 2]), training=tf1.placeholder_with_default(False, []))
+    with tf1.Session() as session:
+        session.run(tf1.global_variables_initializer())
+        session.run(tf1.get_collection(tf1.GraphKeys.UPDATE_OPS))
+        assert [value.tolist() for value in session.run(tf1.global_variables()[2:])] == [[0, 0], [1, 1]]

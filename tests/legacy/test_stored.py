@@ -12,6 +12,7 @@ from tests.legacy import stored_models as models
 from tests.probes import kit
 from tests.support import RELEASE, after_original
 from tf1compat import errors
+from tf1compat._legacy.python import hint
 
 EXPECTED = json.loads((models.FOLDER / "expected.json").read_text())
 DATA = "convolutional.data-00000-of-00001"
@@ -176,6 +177,12 @@ def resume(tf1, folder):
     models.estimator(tf1, str(folder / "estimator")).train(models.batches(tf1), steps=1)
 
 
+def start_warm(tf1, folder):
+    model_fn = models.estimator(tf1, str(folder / "unused")).model_fn
+    warm = tf1.estimator.Estimator(model_fn, str(folder / "warm"), warm_start_from=str(folder / "estimator"))
+    warm.train(models.batches(tf1), steps=1)
+
+
 def import_meta_graph(tf1, folder):
     tf1.train.import_meta_graph(str(folder / "convolutional.meta"))
 
@@ -197,6 +204,7 @@ def load(tf1, folder):
         (supervise, "estimator/model.ckpt-2.data-00000-of-00001", 0.5),
         (predict, "estimator/model.ckpt-2.data-00000-of-00001", 0.5),
         (resume, "estimator/model.ckpt-2.index", 0.5),
+        (start_warm, "estimator/model.ckpt-2.data-00000-of-00001", 0.1),
         (import_meta_graph, "convolutional.meta", 0.5),
         (import_meta_graph, "convolutional.meta", 0),
         (load, "saved_model/saved_model.pb", 0.5),
@@ -212,6 +220,14 @@ def test_a_truncated_file_is_named_and_left_alone(tf1, folder, call, file, kept)
     assert str(folder / file) in str(pickle.loads(pickle.dumps(caught.value)))
     assert isinstance(caught.value, errors.Error)
     assert contents(folder).items() >= before.items()
+
+
+def test_a_truncated_frozen_graph_gets_a_hint_with_its_name(tf1, tmp_path):
+    (tmp_path / "frozen.pb").write_bytes(tf1.GraphDef(node=[{"name": "weights"}]).SerializeToString()[:-3])
+    with pytest.raises(Exception, match="[Tt]runcated|parsing") as caught:
+        with tf1.gfile.GFile(str(tmp_path / "frozen.pb"), "rb") as file:
+            tf1.GraphDef().ParseFromString(file.read())
+    assert hint(caught.value).startswith(f"{tmp_path / 'frozen.pb'} is truncated")
 
 
 @after_original

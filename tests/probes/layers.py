@@ -69,7 +69,9 @@ def _batch_norm(shape, training=True, **options):
         flag = tf.placeholder_with_default(training == "fed true", []) if isinstance(training, str) else training
         y = tf.layers.batch_normalization(x, momentum=0.6, training=flag, **options)
         count = len(tf.get_collection(tf.GraphKeys.UPDATE_OPS))
-        return {**kit.trace(tf, y, wrt=[x]), "updates": count, "after": after_updates(tf), "op": y.op.type}
+        # Out of training, 1.15's fused kernel hands its updates uninitialized memory, which may hold a NaN.
+        after = None if training == "fed false" and len(shape) == 4 else after_updates(tf)
+        return {**kit.trace(tf, y, wrt=[x]), "updates": count, "after": after, "op": y.op.type}
 
     return probe
 

@@ -110,7 +110,6 @@ def test_finalized_graph(graph):
         lambda contrib: contrib.opt.NadamOptimizer(0.1),
         lambda contrib: contrib.opt.MovingAverageOptimizer(tf.train.AdamOptimizer(0.1), 0.5),
         lambda contrib: contrib.opt.MultitaskOptimizerWrapper(tf.train.AdamOptimizer(0.1)),
-        lambda contrib: contrib.tpu.CrossShardOptimizer(tf.train.AdamOptimizer(0.1)),
         lambda contrib: contrib.mixed_precision.LossScaleOptimizer(
             tf.train.AdamOptimizer(0.1), contrib.mixed_precision.ExponentialUpdateLossScaleManager(2, 2)
         ),

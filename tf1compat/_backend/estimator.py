@@ -127,6 +127,12 @@ def load(layers: Any) -> Any:
         ) from error
 
 
+def warm_start_checkpoint(estimator: Any) -> Any:
+    """None if it starts cold."""
+    settings = estimator._warm_start_settings
+    return settings and settings.ckpt_to_initialize_from
+
+
 def head(kind: str, **options: Any) -> Any:
     """One of the heads that the canned estimators of 1.15 use: "multi_class", "binary" or "regression"."""
     heads = importlib.import_module("tensorflow_estimator.python.estimator.canned.head")

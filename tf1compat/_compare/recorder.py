@@ -226,6 +226,8 @@ class Plan(object):
         if declared & ops or any(_OPTIMIZER_KERNEL.match(op.type) for op in ops):
             return True
         if not has_gradients:
+            if declared or _gradients.get(graph):
+                return False  # the graph has an optimizer, so this only adjusts weights between its steps
             weights = {variable.op for variable in graph.get_collection("trainable_variables")}
             return any(_INCREMENT.match(op.type) and op.inputs[0].op in weights for op in ops)
         if self.writes:

@@ -58,6 +58,19 @@ def test_code_that_probes_for_python_2_finds_python_3(probe):
     assert execute(probe)["version"] == 3
 
 
+@pytest.mark.parametrize("python2", [False, True])
+def test_an_array_of_one_element_serves_as_a_number(python2):
+    source = """
+        import numpy as np
+        x = np.array([2.5])
+        result = int(x), float(x[None]), "%.2f" % x, "%d %s %e" % (x, x, 1), "%(a)d %%d" % {"a": 1}, int(*["7"])
+    """
+    assert execute(source, python2)["result"] == (2, 2.5, "2.50", "2 [2.5] 1.000000e+00", "1 %d", 7)
+    with pytest.raises(TypeError):
+        execute("import numpy\nfloat(numpy.ones(2))", python2)
+    assert execute("import numpy\nfloat = len\nresult = float(numpy.ones(1))", python2)["result"] == 1
+
+
 def test_cells_are_repaired():
     namespace = {"np": np}
     exec(compile(old_python.repair_tree(ast.parse("x = np.uint8([1]).tostring()")), "<cell>", "exec"), namespace)

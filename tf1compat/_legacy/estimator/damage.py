@@ -1,16 +1,21 @@
 """Has an estimator name a damaged checkpoint. It restores through savers of TensorFlow's own, which do not."""
 
+import contextlib
 import functools
 from typing import Any, Callable, Iterator
 
+from tf1compat._backend.estimator import warm_start_checkpoint
 from tf1compat._legacy.stored.checkpoints import argument
 from tf1compat._legacy.stored.damage import naming_damage
 
 Method = Callable[..., Any]
 
 
-def _guard(method: Method, args: Any, kwargs: Any) -> Any:
-    return naming_damage(argument(method, "checkpoint_path", args, kwargs) or args[0].model_dir)
+@contextlib.contextmanager
+def _guard(method: Method, args: Any, kwargs: Any) -> Iterator[None]:
+    with naming_damage(warm_start_checkpoint(args[0])):
+        with naming_damage(argument(method, "checkpoint_path", args, kwargs) or args[0].model_dir):
+            yield
 
 
 def _guarded(method: Method) -> Method:

@@ -1,6 +1,7 @@
 """One line of advice for the errors that no repair can prevent."""
 
 import re
+from traceback import walk_tb
 from typing import Optional
 
 from tf1compat._catalog import python_names as table
@@ -83,6 +84,17 @@ def _python2_is_on(error: BaseException) -> bool:
     return traceback is not None
 
 
+def _about_a_message(error: BaseException) -> Optional[str]:
+    """The user's own code parses a frozen graph, so only its variables know the file."""
+    names = []
+    for frame, _ in walk_tb(error.__traceback__):
+        files = [value for value in frame.f_locals.values() if re.search("File|Reader", type(value).__name__)]
+        names += [name for name in (getattr(file, "name", None) for file in files) if isinstance(name, str)]
+    if not names:
+        return None
+    return f"{names[-1]} is truncated or damaged, or holds something else. Copy or download it again."
+
+
 def hint(error: BaseException) -> Optional[str]:
     """The line to print after an uncaught error, if its cause is a known change."""
     if not isinstance(error, Exception):
@@ -91,6 +103,8 @@ def hint(error: BaseException) -> Optional[str]:
         message = str(error)
     except Exception:
         return None
+    if type(error).__name__ == "DecodeError" and "protobuf" in type(error).__module__:
+        return _about_a_message(error)
     advice = _about_a_name(message) if isinstance(error, (AttributeError, ImportError)) else None
     if advice is None:
         advice = next((advice for pattern, advice in _BY_MESSAGE if re.search(pattern, message)), None)

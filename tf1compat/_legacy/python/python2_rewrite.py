@@ -11,7 +11,7 @@ from tf1compat._legacy.python.rewrite import RUNTIME, SCOPES, expression, in_sco
 
 
 def translate(tree: ast.Module, path: str) -> ast.Module:
-    translator = _Translator(path, _python2.futures(tree))
+    translator = _Translator(tree, path)
     _leak_comprehension_variables(tree)
     _hoist_globals(tree)
     translator.visit(tree)
@@ -84,9 +84,9 @@ class _Translator(rewrite.Repairer):
     builtins = rewrite.BUILTINS | set(python2_runtime.BUILTINS)
     modules = table.NEVER_OVERLAID | {"numpy", "operator", "pickle", "random"}
 
-    def __init__(self, path: str, futures: Set[str]) -> None:
-        super().__init__()
-        self.futures = futures
+    def __init__(self, tree: ast.Module, path: str) -> None:
+        super().__init__(tree)
+        self.futures = _python2.futures(tree)
         self.folder = os.path.dirname(os.path.abspath(path))
         self.depth = 0
         self.divisions = 0  # that may be of integers
@@ -104,7 +104,7 @@ class _Translator(rewrite.Repairer):
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
-        self.generic_visit(node)
+        super().visit_BinOp(node)
         if isinstance(node.op, ast.Div) and "division" not in self.futures:
             self.divisions += not any(_is_float(side) for side in (node.left, node.right))
             return self.call("divide", node, node.left, node.right)

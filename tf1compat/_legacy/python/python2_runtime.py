@@ -12,6 +12,7 @@ from collections.abc import ItemsView, KeysView, Mapping, ValuesView
 from typing import Any, Callable, Dict, Iterable, Tuple
 
 from tf1compat._legacy.python import modules, overlay, python2_builtins, python2_names, python2_random, runtime, source
+from tf1compat._legacy.python.one_element import convertible, formattable  # noqa: F401
 from tf1compat._legacy.python.python2_builtins import exception, print_statement  # noqa: F401
 from tf1compat._legacy.python.runtime import decoder  # noqa: F401
 

@@ -5,6 +5,7 @@ from types import CodeType
 from typing import Any, Iterable, Iterator, List, Optional, Set, TypeVar
 
 from tf1compat._catalog import python_names as table
+from tf1compat._legacy.python import one_element
 
 Node = TypeVar("Node", bound=ast.AST)
 
@@ -25,12 +26,16 @@ _TRIGGERS = BUILTINS | ATTRIBUTES | _PYTHON2_MODULES | _names_in(["itertools", "
 
 def may_need_repair(code: CodeType) -> bool:
     """A quick look at the names in compiled code, which spares most files the walk over their tree."""
+    return _uses_removed_name(code) or (one_element.is_at_home_in(code.co_names) and one_element.may_occur(code))
+
+
+def _uses_removed_name(code: CodeType) -> bool:
     if not _TRIGGERS.isdisjoint(code.co_names):
         return True
     for constant in code.co_consts:
         if type(constant) is str and constant in table.UNIVERSAL_MODES:
             return True
-        if type(constant) is CodeType and may_need_repair(constant):
+        if type(constant) is CodeType and _uses_removed_name(constant):
             return True
     return False
 
@@ -119,7 +124,8 @@ class Repairer(ast.NodeTransformer):
     #: The modules that have some of `attributes`.
     modules = table.NEVER_OVERLAID
 
-    def __init__(self) -> None:
+    def __init__(self, tree: ast.Module) -> None:
+        self.meets_arrays = one_element.applies_to(tree)
         self.uses_runtime = False
         self.builtins_used: Set[str] = set()
         self.builtins_probed: Set[str] = set()
@@ -162,6 +168,15 @@ class Repairer(ast.NodeTransformer):
             node.func = self.call("decoder", node.func, node.func)
         elif name in ("open", "file") or getattr(getattr(node.func, "value", None), "id", None) in ("io", "codecs"):
             self._drop_universal_newlines(node)
+        elif self.meets_arrays and name in one_element.CONVERSIONS and len(node.args) == 1:
+            if not isinstance(node.args[0], ast.Starred):
+                node.args = [self.call("convertible", node.args[0], expression(name, node.func), node.args[0])]
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        if self.meets_arrays and isinstance(node.op, ast.Mod) and one_element.formats_a_number(string_of(node.left)):
+            node.right = self.call("formattable", node.right, node.right)
         return node
 
     def _drop_universal_newlines(self, call: ast.Call) -> None:
@@ -206,7 +221,7 @@ class Repairer(ast.NodeTransformer):
 
 
 def repair(tree: ast.Module) -> ast.Module:
-    repairer = Repairer()
+    repairer = Repairer(tree)
     repairer.visit(tree)
     builtins = sorted(repairer.builtins_used - repairer.builtins_probed)
     if repairer.uses_runtime or builtins:

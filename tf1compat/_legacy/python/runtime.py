@@ -10,6 +10,7 @@ from typing import Any, Callable, Dict, Iterable, Optional
 from tf1compat import _repairs
 from tf1compat._catalog import python_names as table
 from tf1compat._legacy.python import modules
+from tf1compat._legacy.python.one_element import convertible, formattable  # noqa: F401
 
 
 def _itemset(values: Any, *arguments: Any) -> None:

@@ -1,0 +1,43 @@
+"""Follows docs/migrating.md: runs each command, and finds each line that is shown below it in its output."""
+
+import os
+import re
+import shutil
+import sys
+
+import pytest
+
+from tests.support import ROOT, python
+
+GUIDE = (ROOT / "docs" / "migrating.md").read_text(encoding="utf-8")
+REAL_REFERENCE = os.environ.get("TF1COMPAT_REFERENCE_PYTHON", "")
+# The script uses contrib, so only 1.15 will do.
+REFERENCE = sys.executable if sys.version_info < (3, 8) else REAL_REFERENCE
+
+
+def apply_the_fix(script):
+    lines = re.search(r"```diff\n(.*?)```", GUIDE, re.DOTALL)[1].splitlines()
+    added_import, context, removed, added = (line[1:] for line in lines)
+    source = script.read_text()
+    assert context in source and removed in source
+    script.write_text(source.replace(context, f"{added_import}\n{context}").replace(removed, added))
+
+
+@pytest.mark.process
+def test_the_migration_guide(tmp_path):
+    script = tmp_path / "train.py"
+    shutil.copy(str(ROOT / "examples" / "migration" / "train.py"), str(script))
+    steps = re.findall(r"^\$ (\S+) (.*)\n((?:[^$`].*\n)*)", GUIDE, re.MULTILINE)
+    assert [words.split()[0] for _, words, _ in steps] == ["scan", "run", "check", "compare", "migrate", "train.py"]
+    accuracies = []
+    for program, words, shown in steps:
+        if "$OLD_PYTHON" in words and not os.path.exists(REFERENCE):
+            continue
+        if words.startswith("migrate"):
+            apply_the_fix(script)
+        arguments = [REFERENCE if word == "$OLD_PYTHON" else word for word in words.split()]
+        done = python(*([] if program == "python" else ["-m", program]), *arguments, cwd=tmp_path)
+        assert done.returncode == (1 if words.startswith("check") else 0), done.stderr
+        assert [line for line in shown.splitlines() if line.partition("...")[0] not in done.stdout] == [], done.stdout
+        accuracies += map(float, re.findall(r"^accuracy (.*)", done.stdout, re.MULTILINE))
+    assert accuracies[0] < 0.9 and accuracies[1] > 0.97

@@ -1,0 +1,72 @@
+"""An array of one element where a number is wanted, which NumPy once allowed: `float(x)` and `"%.3f" % x`."""
+
+import ast
+import re
+import sys
+from types import CodeType
+from typing import Any, Iterable, Set
+
+CONVERSIONS = frozenset(["complex", "float", "int"])
+_NUMBER_FORMAT = re.compile(r"%[-+ #0]*\d*(\.\d+)?[deEfFgGi]")
+
+
+def formats_a_number(text: Any) -> bool:
+    return type(text) is str and _NUMBER_FORMAT.search(text) is not None
+
+
+def is_at_home_in(imported: Iterable[str]) -> bool:
+    """Whether a file with these imports may meet arrays. Numba compiles bytecode, and could not follow the repair."""
+    packages = {name.partition(".")[0] for name in imported}
+    return "numba" not in packages and not packages.isdisjoint(["numpy", "tensorflow"])
+
+
+def may_occur(code: CodeType) -> bool:
+    return not CONVERSIONS.isdisjoint(code.co_names) or any(
+        may_occur(constant) if type(constant) is CodeType else formats_a_number(constant) for constant in code.co_consts
+    )
+
+
+def applies_to(tree: ast.Module) -> bool:
+    imported: Set[str] = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            imported.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            imported.add(node.module or "")
+    return is_at_home_in(imported)
+
+
+class _Number:
+    """A number to whatever converts it, and the array to whatever prints it."""
+
+    def __init__(self, array: Any) -> None:
+        self._array = array
+
+    def __int__(self) -> int:
+        return int(self._array.item())
+
+    def __float__(self) -> float:
+        return float(self._array.item())
+
+    def __str__(self) -> str:
+        return str(self._array)
+
+    def __repr__(self) -> str:
+        return repr(self._array)
+
+
+def _is_one(value: Any) -> bool:
+    numpy = sys.modules.get("numpy")
+    return numpy is not None and isinstance(value, numpy.ndarray) and value.size == 1 and value.ndim > 0
+
+
+def convertible(function: Any, value: Any) -> Any:
+    """The argument for `function`, which may be the user's own `float`."""
+    return value.item() if _is_one(value) and function in (int, float, complex) else value
+
+
+def formattable(values: Any) -> Any:
+    """The right side of `"..." % values`."""
+    if type(values) is tuple:
+        return tuple([_Number(value) if _is_one(value) else value for value in values])
+    return _Number(values) if _is_one(values) else values
