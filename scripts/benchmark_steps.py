@@ -77,7 +77,7 @@ def commands(script, original, scratch):
 
 
 def measure(model, original, rounds):
-    """For each variant its reports, one a round; for ours the seconds within kernels; and what the tuner said."""
+    """For each variant its reports, one a round; the seconds of a step without its kernels; and what the tuner said."""
     with tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as stack:
         variants = commands(MODELS / f"{model}.py", original, Path(scratch))
 
@@ -94,9 +94,9 @@ def measure(model, original, rounds):
         for number in range(rounds):
             for variant in random.Random(number).sample(list(variants), len(variants)):
                 reports[variant].append(trainings[variant].make(STEPS_PER_ROUND[model]))
-        in_kernels = {variant: trainings[variant].make("9 traced")["seconds"] for variant in (PLAIN, RUN, TUNE)}
+        when_empty = {variant: trainings[variant].make("2000 empty")["seconds"] for variant in (PLAIN, RUN, TUNE)}
         said = [line.partition(": ")[2] for line in cold.log().splitlines() if line.startswith("tf1compat tune: ")]
-    return reports, in_kernels, said
+    return reports, when_empty, said
 
 
 def step_time(reports):
@@ -130,13 +130,13 @@ def print_results(results):
     print_table("Times faster than plain", ["plain, ms a step", *others], rows)
 
     peaks, losses, outside = [], [], []
-    for model, (reports, in_kernels, _) in results.items():
+    for model, (reports, when_empty, _) in results.items():
         last = {variant: reports[variant][-1] for variant in variants}
         peak, loss = last[PLAIN]["peak"], last[PLAIN]["loss"]
         peaks.append([model, f"{peak / 1024:.0f}", *(f"{last[variant]['peak'] / peak:.2f}" for variant in others)])
         differences = (abs(last[variant]["loss"] / loss - 1) for variant in others)
         losses.append([model, f"{loss:.6g}", *(f"{value:.0e}" if value else "0" for value in differences)])
-        shares = (max(0, 1 - seconds / step_time(reports[variant])) for variant, seconds in in_kernels.items())
+        shares = (seconds / step_time(reports[variant]) for variant, seconds in when_empty.items())
         outside.append([model, *(f"{share:.0%}" for share in shares)])
     print_table("Peak memory, as a multiple of plain's", ["plain, MiB", *others], peaks)
     print_table("Final loss, and the relative difference from it", [PLAIN, *others], losses)
@@ -152,7 +152,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--original", metavar="PYTHON", help="an interpreter with TensorFlow 1.15")
     parser.add_argument("--models", nargs="+", choices=STEPS_PER_ROUND, default=list(STEPS_PER_ROUND))
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=25)
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")

@@ -1,6 +1,6 @@
 """`for step in steps:` is a training loop that makes as many steps as the benchmark asks for, when it asks.
 
-Each line on standard input is a number of steps, with "traced" after it for the time within kernels.
+Each line on standard input is a number of steps, with "empty" after it for steps that run no kernel.
 Started from a terminal, a model makes 100 steps and ends.
 """
 
@@ -14,33 +14,12 @@ import time
 REPORT = "benchmark report: "
 
 
-def _seconds_in_kernels(metadata):
-    """For how long at least one kernel was running."""
-    spans = sorted(
-        (node.all_start_nanos + node.op_start_rel_nanos, node.all_start_nanos + node.op_end_rel_nanos)
-        for device in metadata.step_stats.dev_stats
-        for node in device.node_stats
-        if node.all_start_nanos and "/job:" in device.device
-    )
-    busy = reached = 0
-    for start, end in spans:
-        busy += max(0, end - max(start, reached))
-        reached = max(reached, end)
-    return busy / 1e9
-
-
 @contextlib.contextmanager
-def _tracing(durations):
+def _computing_nothing():
+    """Steps keep their feeds, but fetch only a constant."""
     tf = sys.modules["__main__"].tf
-    run = tf.Session.run
-
-    def traced(session, fetches, feed_dict):
-        metadata = tf.RunMetadata()
-        results = run(session, fetches, feed_dict, tf.RunOptions(trace_level=tf.RunOptions.SOFTWARE_TRACE), metadata)
-        durations.append(_seconds_in_kernels(metadata))
-        return results
-
-    tf.Session.run = traced
+    run, nothing = tf.Session.run, [tf.no_op(), tf.constant(0.0)]
+    tf.Session.run = lambda session, fetches, feed_dict: run(session, nothing, feed_dict)
     yield
     del tf.Session.run
 
@@ -51,14 +30,13 @@ class Steps:
     def __iter__(self):
         made = 0
         for request in ["100"] if sys.stdin.isatty() else iter(sys.stdin.readline, ""):
-            count, *is_traced = request.split()
+            count, *is_empty = request.split()
             durations = []
-            with _tracing(durations) if is_traced else contextlib.nullcontext():
+            with _computing_nothing() if is_empty else contextlib.nullcontext():
                 for _ in range(int(count)):
                     start = time.perf_counter()
                     yield made
-                    if not is_traced:
-                        durations.append(time.perf_counter() - start)
+                    durations.append(time.perf_counter() - start)
                     made += 1
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
             report = {"seconds": statistics.median(durations), "loss": float(self.loss), "peak": peak}

@@ -160,11 +160,12 @@ def probe_gradient_override_of_add(tf):
 
 
 def probe_strategies(tf):
-    results = []
-    for strategy in (tf.distribute.OneDeviceStrategy("/cpu:0"), tf.distribute.get_strategy()):
+    one_device = tf.distribute.OneDeviceStrategy("/cpu:0")
+    results = [isinstance(one_device, tf.distribute.Strategy)]
+    for strategy in (one_device, tf.distribute.get_strategy()):
         doubled = strategy.experimental_run_v2(lambda x, by: x * by, (tf.constant(2),), {"by": 2})
         with tf.Session() as session:
-            results.append([session.run(doubled), isinstance(strategy, tf.distribute.Strategy)])
+            results.append(session.run(doubled))
     return results
 
 

@@ -7,7 +7,7 @@ from tests.speed.test_fast_run import ROWS, FastSession, Twins, graph  # noqa: F
 from tf1compat._backend import caller_thread, tf
 from tf1compat._speed import fast_run, races, scheduling
 
-THROUGH_A_TRIAL = scheduling.FIRST_TRIAL + 80
+THROUGH_A_TRIAL = scheduling.CALLABLE_FROM + 20
 
 
 def was_tried_inline(session):
@@ -31,6 +31,19 @@ def test_training_is_identical_through_a_trial(training):
     twins.agree([step, loss], {x: ROWS}, times=THROUGH_A_TRIAL)
     twins.agree(weights, times=1)
     assert was_tried_inline(twins.fast) == caller_thread.is_possible(twins.fast, False)
+
+
+def test_a_callable_goes_on_with_the_same_draws_and_errors(training):
+    x, weights, loss, _, step = training
+    checked = tf.check_numerics(loss, "the loss")
+    twins = Twins()
+    scheduling.decide(twins.fast, [[step.name, checked.name]], caller_thread.is_possible(twins.fast, False))
+    twins.agree(tf.global_variables_initializer(), times=1)
+    twins.agree([step, checked], {x: ROWS}, times=scheduling.CALLABLE_FROM + 10)
+    twins.agree(loss, {x: ROWS}, times=1)
+    twins.agree([step, checked], {x: ROWS[:3]}, times=2)
+    twins.agree(weights, times=1)
+    assert twins.agree([step, checked], {x: ROWS * np.nan}, times=1)[0] is tf.errors.InvalidArgumentError
 
 
 def test_a_read_that_races_with_its_update_is_found(training):
@@ -62,7 +75,7 @@ def test_subnormal_numbers_and_errors_are_alike_in_either_thread():
 def test_python_functions_queues_and_loops_keep_their_threads():
     call = tf.py_func(lambda: 1.0, [], tf.float64, stateful=False)
     session = FastSession()
-    others = [tf.FIFOQueue(200, tf.int32).enqueue(1), tf.while_loop(lambda i: i < 2, lambda i: i + 1, [0])]
+    others = [tf.FIFOQueue(THROUGH_A_TRIAL, tf.int32).enqueue(1), tf.while_loop(lambda i: i < 2, lambda i: i + 1, [0])]
     for fetch in [call, *others]:
         for _ in range(THROUGH_A_TRIAL):
             session.run(fetch)

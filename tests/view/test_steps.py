@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support import cli
+
 
 @pytest.fixture
 def model(tf1):
@@ -32,3 +34,18 @@ def test_training_steps_are_told_from_other_calls(tf1, model, name):
 
     fetches = {**UPDATES, **OTHERS}[name](tf1, *model)
     assert is_training_step(tf1.get_default_graph(), fetches) == (name in UPDATES)
+
+
+@pytest.mark.process
+def test_the_step_limit_stops_scipy_too(tmp_path):
+    (tmp_path / "fit.py").write_text(
+        "import tensorflow as tf\n"
+        "x = tf.Variable([-3.0, 4.0])\n"
+        "loss = (1 - x[0]) ** 2 + 100 * (x[1] - x[0] ** 2) ** 2\n"
+        "optimizer = tf.contrib.opt.ScipyOptimizerInterface(loss)\n"
+        "session = tf.Session()\n"
+        "session.run(x.initializer)\n"
+        "optimizer.minimize(session, fetches=[loss], loss_callback=lambda value: print('loss', value))\n"
+    )
+    done = cli("run", "--max-steps", 3, tmp_path / "fit.py")
+    assert (done.returncode, done.stdout.count("loss ")) == (0, 3), done.stderr

@@ -1,12 +1,17 @@
-"""A `Session.run` whose checks on the graph are made once. It ends in the very C call that the real one ends in.
+"""A `Session.run` whose checks on the graph are made once.
 
-So it shares the real one's executors and kernels, and with them its arithmetic, its random streams and its errors.
+It ends in the C call that the real one ends in, or in a callable of the same session. Either way it shares the real
+one's stateful kernels, and with them its random streams.
 """
 
+import contextlib
+import weakref
 from typing import Any, Dict, Iterable, List, Optional, Sequence, Tuple
 
 import numpy as np
+from tensorflow.core.protobuf.config_pb2 import CallableOptions
 from tensorflow.python.client import session as sessions
+from tensorflow.python.framework import c_api_util
 from tensorflow.python.ops import resource_variable_ops
 from tensorflow.python.ops.session_ops import TensorHandle
 from tensorflow.python.util import nest
@@ -84,6 +89,12 @@ class _Feed:
         self.fitted = static, shape
 
 
+def _release(session_reference: Any, handle: int) -> None:
+    session = session_reference()
+    if session is not None and not session._closed:
+        c_api.TF_SessionReleaseCallable(session._session, handle)
+
+
 class PreparedRun:
     """One combination of fetches and fed tensors, which the real `run` has accepted. Holds no session and no value."""
 
@@ -112,6 +123,18 @@ class PreparedRun:
         self._has_composites = any(isinstance(fetch, _COMPOSITES) for fetch in fetches)
         elements = unique if self._has_composites else map(graph.as_graph_element, fetches)
         self._places = [places.get(id(element), -1) for element in elements]
+        self._inline_callable: Optional[int] = None
+
+    def make_inline_callable(self, session: Any) -> None:
+        """Spares inline calls the look-up of their names, for the price of optimizing the step's graph once more."""
+        if self._inline_callable is None:
+            wanted = CallableOptions(feed=[tensor.name for tensor in self.fed])
+            wanted.run_options.MergeFromString(caller_thread.OPTIONS)
+            for element in self.fetched:
+                (wanted.target if isinstance(element, tf.Operation) else wanted.fetch).append(element.name)
+            with contextlib.suppress(tf.errors.OpError), c_api_util.tf_buffer(wanted.SerializeToString()) as buffer:
+                self._inline_callable = c_api.TF_SessionMakeCallable(session._session, buffer)
+                weakref.finalize(self, _release, weakref.ref(session), self._inline_callable).atexit = False
 
     def convert(self, values: Iterable[Any]) -> Optional[Dict[Any, Any]]:
         """The arrays for `run`; None if a value is left to the real `run`, to accept or to refuse in its words."""
@@ -129,10 +152,13 @@ class PreparedRun:
 
     def execute(self, session: Any, arrays: Dict[Any, Any], options: Any, run_metadata: Any, inline: bool) -> List[Any]:
         """One result for each fetch. `inline` keeps the kernels in this thread: see `caller_thread.is_possible`."""
-        if options is None and run_metadata is None:
-            outputs = self._call(session, _INLINE if inline else None, arrays, None, inline)
-        else:
+        if options is not None or run_metadata is not None:
             outputs = self._call_with_buffers(session, options, arrays, run_metadata, inline)
+        elif inline and self._inline_callable is not None:
+            arguments = session._session, self._inline_callable, list(arrays.values()), None
+            outputs = session._do_call(caller_thread.call_as_pool, c_api.TF_SessionRunCallable, *arguments)
+        else:
+            outputs = self._call(session, _INLINE if inline else None, arrays, None, inline)
         outputs.append(None)
         results = [outputs[place] for place in self._places]
         return self._mapper.build_results(results) if self._has_composites else results

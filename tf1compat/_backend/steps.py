@@ -2,6 +2,7 @@
 
 import re
 import threading
+import traceback
 import weakref
 from typing import Any, Callable, Dict, Iterable, List, MutableMapping, Set, Tuple
 
@@ -70,12 +71,21 @@ def is_training_step(graph: Any, fetches: Any) -> bool:
     return verdict
 
 
+def _is_for_scipy(graph: Any, fetches: Any) -> bool:
+    """Whether the call computes gradients for one of SciPy's optimizers, which make their steps outside the graph."""
+    callers = (str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_stack(None))
+    if not any(caller.startswith("scipy.optimize.") for caller in callers):
+        return False
+    ops = (leaf.op for leaf in _leaves(fetches) if isinstance(leaf, tf.Tensor) and leaf.graph is graph)
+    return any(_GRADIENT_SCOPE.search(op.name) for op in _ancestors(ops))
+
+
 def around_training_steps(around: Callable[[Callable[[], Any]], Any]) -> None:
     """Has `around(step)` make each training step of the process, by calling `step()` and returning its result."""
 
     def wrap_run(run: Any) -> Any:
         def watched(session: Any, fetches: Any, *arguments: Any, **options: Any) -> Any:
-            if is_training_step(session.graph, fetches):
+            if is_training_step(session.graph, fetches) or _is_for_scipy(session.graph, fetches):
                 return around(lambda: run(session, fetches, *arguments, **options))
             return run(session, fetches, *arguments, **options)
 

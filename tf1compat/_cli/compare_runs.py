@@ -90,6 +90,8 @@ class Runs:
 
         # No window may wait to be closed, and a set of words must have the same order each time.
         environment = dict(environment, MPLBACKEND="Agg", PYTHONHASHSEED=str(self.seed), PYTHONUNBUFFERED="1")
+        # Whatever started us may have imported TensorFlow 2, which sets this and so would make 1.15 eager.
+        environment.pop("TF2_BEHAVIOR", None)
         with Sandbox(str(self._workspace), hide_checkpoints=True, visible=self.visible) as sandbox:
             with log.open("wb") as file:
                 output = sys.stderr if self._verbose else file

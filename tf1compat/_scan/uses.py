@@ -39,10 +39,12 @@ class Use(NamedTuple):
     call: Optional[ast.Call] = None
 
 
-@functools.lru_cache(maxsize=None)
-def _child_fields(kind: Any) -> Tuple[str, ...]:
+def _find_child_fields(kind: Any) -> Tuple[str, ...]:
     fields = () if kind in _LEAVES else getattr(kind, "_fields", ())
     return tuple(field for field in fields if field not in _NOT_CHILDREN)
+
+
+_child_fields: Callable[[Any], Tuple[str, ...]] = functools.lru_cache(maxsize=None)(_find_child_fields)
 
 
 class ExpressionWalker:

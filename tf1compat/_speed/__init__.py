@@ -8,7 +8,7 @@ def is_on() -> bool:
     return os.environ.get("TF1COMPAT_FAST_RUN", "").strip() != "0"
 
 
-def _keep_freed_pages() -> None:
+def keep_freed_pages() -> None:
     """Spares each step the page faults of getting its tensors' memory from the system anew.
 
     glibc keeps freed memory up to twice the largest block, of at most 32 MiB, that a program has ever freed. This
@@ -27,4 +27,4 @@ def start() -> None:
         from tf1compat._speed.fast_run import accelerate
 
         patches.wrap_run(accelerate)
-        _keep_freed_pages()
+        keep_freed_pages()

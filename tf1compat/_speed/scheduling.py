@@ -16,6 +16,8 @@ FIRST_TRIAL = 16
 _SPACING = 8
 _TURN, _TURNS = 8, 8
 _LONGEST_STEP = 0.005
+#: From this call on, an inline step has earned a callable.
+CALLABLE_FROM = 200
 _DECIDED = "_tf1compat_inline_steps"
 
 
@@ -38,6 +40,8 @@ class ScheduledRun(PreparedRun):
 
     def run(self, session: Any, arrays: Dict[Any, Any], options: Any, run_metadata: Any) -> List[Any]:
         self._calls += 1
+        if self._calls == CALLABLE_FROM and (self.is_inline or self._is_safe):
+            self.make_inline_callable(session)
         if self._calls < self._next_trial:
             return self.execute(session, arrays, options, run_metadata, self.is_inline)
         seconds = self._seconds

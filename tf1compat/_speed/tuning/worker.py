@@ -6,6 +6,7 @@ import pickle
 import sys
 from typing import Any, Dict, Optional, Sequence, Tuple
 
+from tf1compat import _speed
 from tf1compat._backend import tf
 from tf1compat._backend.graph_mode import enter_graph_mode
 from tf1compat._speed.tuning import agreement
@@ -57,6 +58,8 @@ class _Bench:
 
 def main() -> None:
     enter_graph_mode()
+    if _speed.is_on():
+        _speed.keep_freed_pages()
     bench = None
     answer: Tuple[Any, Optional[str]]
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
