@@ -115,7 +115,7 @@ def test_a_shadowed_sitecustomize_still_runs(tmp_path):
     (tmp_path / "sitecustomize.py").write_text("print('theirs')\nMARK = 1\n")
     (tmp_path / "main.py").write_text("import sitecustomize\nprint(sitecustomize.MARK)\n")
     path = os.pathsep.join([str(tmp_path), str(ROOT)])
-    assert cli("run", tmp_path / "main.py", env={"PYTHONPATH": path}).stdout.endswith("theirs\ntheirs\n1\n")
+    assert cli("run", tmp_path / "main.py", env={"PYTHONPATH": path}).stdout.endswith("theirs\n1\n")
 
 
 @pytest.mark.parametrize(

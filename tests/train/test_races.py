@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from tests.support import RELEASE
 from tests.train.support import control_flow_v2, register, sgd, slow, started, state, tf, variable
 from tf1compat import build_train_op, errors
 
@@ -125,6 +126,7 @@ def test_batch_norm_in_a_graph_that_has_run(tf1, v2, shape, switch):
     session.run(train_op, {x: np.full(shape, 4)})
     moved = session.run(layer.moving_mean)
     assert set(moved) <= {1, 2}, "either of the two calls may come first"
-    if switch:
+    # Out of training, 1.15's fused kernel hands its updates uninitialized memory.
+    if switch and not (len(shape) == 4 and RELEASE < (2, 0)):
         session.run(train_op, {x: np.full(shape, 4), training: False})
         assert session.run(layer.moving_mean).tolist() == moved.tolist()

@@ -10,9 +10,6 @@ from tf1compat._backend import IS_ORIGINAL
 
 Function = Callable[..., Any]
 
-#: Unwrapped, for a wrapper of `run` that must not be seen twice.
-plain_make_callable: Function = BaseSession._make_callable_from_options
-
 
 def wrap_run(wrap: Callable[[Function], Function]) -> None:
     """Replaces `run(session, fetches, feed_dict=None, options=None, run_metadata=None)`. Later wrappers go outside."""

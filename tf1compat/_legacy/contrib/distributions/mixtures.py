@@ -32,7 +32,7 @@ class _Mixture(base.Family):
 
     def _average(self, values: Any, event_ndims: int, weights: Any = None) -> Any:
         weights = tf.nn.softmax(self._logits()) if weights is None else weights
-        return tf.reduce_sum(values * weights[(..., *[None] * event_ndims)], -1 - event_ndims)
+        return tf.reduce_sum(values * weights[(...,) + (None,) * event_ndims], -1 - event_ndims)
 
     def _pick(self, draws: Any, choices: Any) -> Any:
         chosen = tf.one_hot(choices, tf.shape(self._logits())[-1], dtype=draws.dtype)
