@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -25,6 +26,9 @@ def pytest_collection_modifyitems(items):
     if "tf1compat.v1" in sys.modules:
         raise pytest.UsageError("a test module imports tf1compat.v1: use the `tf1` fixture instead")
     items.sort(key=lambda item: "tf1" in item.fixturenames)
+    # TensorFlow is a million objects that stay, which each collection would search again.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture

@@ -23,6 +23,7 @@ def apply_the_fix(script):
     script.write_text(source.replace(context, f"{added_import}\n{context}").replace(removed, added))
 
 
+@pytest.mark.extra
 @pytest.mark.process
 def test_the_migration_guide(tmp_path):
     script = tmp_path / "train.py"

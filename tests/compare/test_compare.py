@@ -71,6 +71,7 @@ def test_replay_draws_what_the_script_drew_on_the_original():
     np.testing.assert_allclose(np.array(done.stdout.split(), float), np.loadtxt(DATA / "silent.losses"), rtol=1e-5)
 
 
+@pytest.mark.extra
 @pytest.mark.process
 def test_a_fault_is_placed_and_no_checkpoint_is_resumed_or_touched(tmp_path):
     users, record = tmp_path / "users", tmp_path / "run.record"

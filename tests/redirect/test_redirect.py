@@ -75,6 +75,7 @@ def test_monkeypatch(monkeypatch):
     assert "2 passed" in run.stdout, run.stdout + run.stderr
 
 
+@pytest.mark.extra
 @pytest.mark.process
 @pytest.mark.skipif(importlib.util.find_spec("IPython") is None, reason="needs IPython")
 def test_notebook_extension(tmp_path):

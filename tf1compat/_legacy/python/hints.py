@@ -43,6 +43,7 @@ _BY_MESSAGE = [
     ),
     (r"data type '(Bool|U?Int\d*|Float\d*|Complex\d*)' not understood", "Spell the dtype in lower case."),
     (r"No module named 'sklearn\.(cross_validation|grid_search)'", "Import from sklearn.model_selection instead."),
+    (r"TSNE\.__init__\(\) got an unexpected keyword argument 'n_iter'", "scikit-learn renamed it: write max_iter."),
     (r"'joblib' from 'sklearn\.externals'|named 'sklearn\.externals\.joblib'", "Write `import joblib` instead."),
     (r"'(DataFrame|Series)' object has no attribute 'as_matrix'", "pandas removed as_matrix(): use .to_numpy()."),
     (r"'(DataFrame|Series)' object has no attribute 'ix'", "pandas removed .ix: use .loc or .iloc."),
