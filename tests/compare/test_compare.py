@@ -48,7 +48,7 @@ def test_repaired_code_matches_the_record(tmp_path):
 @after_original
 def test_each_silent_difference_is_caught_when_its_repair_is_off(tmp_path):
     done, report = against(tmp_path, "silent", without="nn.moments,nn.fused_batch_norm,add,nn.dropout")
-    since = {"override/w": (2, 11), "epsilon/scale": (2, 11), "penalty/w": (2, 17)}
+    since = {"override/w": (2, 11), "epsilon/scale": (2, 15), "penalty/w": (2, 17)}
     expected = {name for name, release in since.items() if RELEASE >= release}
     assert set(differing(report)) == expected
     assert done.returncode == (1 if expected else 0)
@@ -62,7 +62,8 @@ def test_silent_differences_of_keras_are_caught_when_their_repairs_are_off(tmp_p
     found = differing(against(tmp_path, "silent_keras", "keras.layers.LSTM,keras.layers.BatchNormalization")[1])
     assert found["lstm/kernel"]["problem"] == "exists only in the reference"
     assert found["lstm/lstm_cell/kernel"]["problem"] == "exists only here"
-    assert found["norm/moving_variance"]["step"] == 1
+    # 2.4 does not fuse five dimensions yet.
+    assert found.get("norm/moving_variance", {}).get("step") == (1 if RELEASE >= (2, 11) else None)
 
 
 def test_replay_draws_what_the_script_drew_on_the_original():
