@@ -129,7 +129,7 @@ def report_building() -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["steps", "building"])
-    parser.add_argument("--seconds", type=float, default=4.0, help="measuring time for each model (default 4)")
+    parser.add_argument("--seconds", type=float, default=8.0, help="measuring time for each model (default 8)")
     options = parser.parse_args()
     tf.logging.set_verbosity(tf.logging.ERROR)
     print(f"TensorFlow {tensorflow.__version__}, {os.cpu_count()} cores")

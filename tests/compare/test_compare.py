@@ -66,6 +66,13 @@ def test_silent_differences_of_keras_are_caught_when_their_repairs_are_off(tmp_p
     assert found.get("norm/moving_variance", {}).get("step") == (1 if RELEASE >= (2, 11) else None)
 
 
+@pytest.mark.process
+def test_what_scipy_fetches_is_compared(tmp_path):
+    _, report = against(tmp_path, "lbfgs")
+    assert report["verdict"] == "match" and report["steps"] == 5
+    assert "loss:0" in [value["name"] for value in report["values"] if value["kind"] == "fetch"]
+
+
 def test_replay_draws_what_the_script_drew_on_the_original():
     done = cli("run", "--replay", "silent.record", "silent.py", cwd=DATA)
     assert done.returncode == 0, done.stderr

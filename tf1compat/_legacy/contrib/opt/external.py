@@ -78,12 +78,11 @@ class ExternalOptimizerInterface:
 
         def evaluator(tensors: List[Any], report: Any = None) -> Callable[[Any], Any]:
             def evaluate(vector: Any) -> Any:
-                values, fetched = session.run(
-                    [tensors, fetches or []], {**feed(self._vars, vector), **(feed_dict or {})}
-                )
+                # One flat list, as on 1.15: `compare` pairs results by their places.
+                results = session.run([*tensors, *(fetches or [])], {**feed(self._vars, vector), **(feed_dict or {})})
                 if report:
-                    report(*fetched)
-                return values
+                    report(*results[len(tensors) :])
+                return results[: len(tensors)]
 
             return evaluate
 
