@@ -12,6 +12,8 @@ import tensorflow
 ROOT = Path(__file__).resolve().parent.parent
 RELEASE = tuple(int(part) for part in tensorflow.__version__.split(".")[:2])
 HAS_KERAS2 = RELEASE < (2, 16) or importlib.util.find_spec("tf_keras") is not None
+#: An interpreter with TensorFlow 1.15, if there is one.
+REAL_REFERENCE = os.environ.get("TF1COMPAT_REFERENCE_PYTHON", "")
 
 needs_keras2 = pytest.mark.skipif(not HAS_KERAS2, reason="needs Keras 2")
 after_original = pytest.mark.skipif(RELEASE < (2, 0), reason="on 1.15 the view gives the real thing")

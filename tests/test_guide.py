@@ -7,10 +7,9 @@ import sys
 
 import pytest
 
-from tests.support import ROOT, python
+from tests.support import REAL_REFERENCE, ROOT, python
 
 GUIDE = (ROOT / "docs" / "migrating.md").read_text(encoding="utf-8")
-REAL_REFERENCE = os.environ.get("TF1COMPAT_REFERENCE_PYTHON", "")
 # The script uses contrib, so only 1.15 will do.
 REFERENCE = sys.executable if sys.version_info < (3, 8) else REAL_REFERENCE
 

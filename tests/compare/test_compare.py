@@ -16,11 +16,10 @@ import numpy as np
 import pytest
 
 from tests.compare.test_isolation import contents
-from tests.support import RELEASE, after_original, cli, needs_keras2, python
+from tests.support import REAL_REFERENCE, RELEASE, after_original, cli, needs_keras2, python
 from tf1compat import _cli
 
 DATA = Path(__file__).parent / "data"
-REAL_REFERENCE = os.environ.get("TF1COMPAT_REFERENCE_PYTHON", "")
 REFERENCE = REAL_REFERENCE if os.path.exists(REAL_REFERENCE) else sys.executable
 
 

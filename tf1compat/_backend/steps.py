@@ -4,28 +4,19 @@ import re
 import threading
 import traceback
 import weakref
-from typing import Any, Callable, Dict, Iterable, List, MutableMapping, Set, Tuple
+from typing import Any, Callable, Dict, List, MutableMapping, Tuple
 
 from tf1compat._backend import patches, tf
+from tf1compat._backend.walks import ancestors, reachable
 
-_OPTIMIZER_KERNEL = re.compile(r"(Resource)?(Sparse)?Apply[A-Z]")
+OPTIMIZER_KERNEL = re.compile(r"(Resource)?(Sparse)?Apply[A-Z]")
 _INCREMENT = re.compile(r"Assign(Add|Sub)|(Resource)?Scatter(Nd)?(Add|Sub)")
 _OVERWRITE = re.compile(r"Assign(VariableOp)?$|(Resource)?Scatter(Nd)?Update")
-_GRADIENT_SCOPE = re.compile(r"(^|/)(gradients|gradient_tape)(_\d+)?/")
+GRADIENT_SCOPE = re.compile(r"(^|/)(gradients|gradient_tape)(_\d+)?/")
 _PASSES_VARIABLE_ON = ("Enter", "Identity", "RefEnter", "RefIdentity", "RefSwitch", "Switch")
 _MOST_REMEMBERED = 1024
 
 _verdicts: MutableMapping[Any, Dict[Tuple[str, ...], bool]] = weakref.WeakKeyDictionary()
-
-
-def _ancestors(ops: Iterable[Any]) -> Set[Any]:
-    seen, waiting = set(), list(ops)
-    while waiting:
-        op = waiting.pop()
-        if op not in seen:
-            seen.add(op)
-            waiting += [tensor.op for tensor in op.inputs] + op.control_inputs
-    return seen
 
 
 def _written_variable(op: Any) -> str:
@@ -36,13 +27,13 @@ def _written_variable(op: Any) -> str:
 
 
 def _trains(graph: Any, fetched: List[Any]) -> bool:
-    ops = _ancestors(fetched)
+    ops = reachable(fetched)
     declared = (getattr(item, "op", item) for item in graph.get_collection(tf.GraphKeys.TRAIN_OP))
-    if any(_OPTIMIZER_KERNEL.match(op.type) for op in ops) or any(op in ops for op in declared):
+    if any(OPTIMIZER_KERNEL.match(op.type) for op in ops) or any(op in ops for op in declared):
         return True
     # Hand-written updates. A plain assignment with no gradient behind it initializes, restores, clips or copies.
     weights = {variable.name.partition(":")[0] for variable in graph.get_collection(tf.GraphKeys.TRAINABLE_VARIABLES)}
-    has_gradients = any(_GRADIENT_SCOPE.search(op.name) for op in ops)
+    has_gradients = any(GRADIENT_SCOPE.search(op.name) for op in ops)
     writes = (op for op in ops if _INCREMENT.match(op.type) or (has_gradients and _OVERWRITE.match(op.type)))
     return any(_written_variable(op) in weights for op in writes)
 
@@ -77,7 +68,7 @@ def _is_for_scipy(graph: Any, fetches: Any) -> bool:
     if not any(caller.startswith("scipy.optimize.") for caller in callers):
         return False
     ops = (leaf.op for leaf in _leaves(fetches) if isinstance(leaf, tf.Tensor) and leaf.graph is graph)
-    return any(_GRADIENT_SCOPE.search(op.name) for op in _ancestors(ops))
+    return any(GRADIENT_SCOPE.search(op.name) for op in ancestors(ops))
 
 
 def around_training_steps(around: Callable[[Callable[[], Any]], Any]) -> None:

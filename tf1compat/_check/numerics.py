@@ -5,6 +5,7 @@ from typing import Any, Container, Dict, List, Optional, Sequence, Set
 import numpy as np
 
 from tf1compat._backend import graphs
+from tf1compat._backend.walks import reachable
 from tf1compat._check.findings import Finding, place
 from tf1compat._check.step import Step
 from tf1compat._train.accesses import VARIABLES, shares_buffer
@@ -88,14 +89,7 @@ def non_finite(op: Any, what: str, step_number: int, was_fed: bool = False) -> F
 
 def _needed(roots: List[Any], fed: Container[str]) -> Set[Any]:
     """The ops that run. What only leads to a fed tensor does not, and fetching it could demand other feeds."""
-    seen, stack = set(roots), list(roots)
-    while stack:
-        op = stack.pop()
-        for parent in [*(tensor.op for tensor in op.inputs if tensor.name not in fed), *op.control_inputs]:
-            if parent not in seen:
-                seen.add(parent)
-                stack.append(parent)
-    return seen
+    return reachable(roots, lambda op: [t.op for t in op.inputs if t.name not in fed] + op.control_inputs)
 
 
 def _size(tensor: Any) -> int:

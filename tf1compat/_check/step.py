@@ -1,24 +1,19 @@
 """What one `Session.run` does: its writes, its gradients and its loss."""
 
-import re
 from typing import Any, Dict, Iterable, List, Sequence, Set
 
 from tf1compat._backend import graphs
+from tf1compat._backend.steps import GRADIENT_SCOPE, OPTIMIZER_KERNEL
+from tf1compat._backend.walks import ancestors
 from tf1compat._train.accesses import written_variables
-from tf1compat._train.flow import Flow, ancestors
+from tf1compat._train.flow import Flow
 from tf1compat._train.functions import Library
 
-_GRADIENT_SCOPE = re.compile(r"(^|/)(gradients|gradient_tape)(_\d+)?/")
-_OPTIMIZER_KERNEL = re.compile(r"(Resource)?(Sparse)?Apply[A-Z]")
 _SUMS = frozenset({"Add", "AddN", "AddV2", "Identity", "Sub"})
 
 
 def is_gradient(op: Any) -> bool:
-    return graphs.forward_op(op) is not None or bool(_GRADIENT_SCOPE.search(op.name))
-
-
-def is_optimizer_kernel(op: Any) -> bool:
-    return bool(_OPTIMIZER_KERNEL.match(op.type))
+    return graphs.forward_op(op) is not None or bool(GRADIENT_SCOPE.search(op.name))
 
 
 def trainable_ops(graph: Any) -> List[Any]:
@@ -39,7 +34,7 @@ class Step:
             if any(parent in from_gradients for parent in self.flow.parents[op]):
                 from_gradients.add(op)
         #: The writes that wait for a gradient: the optimizer's.
-        self.learning = {op for op in self.writes if op in from_gradients or is_optimizer_kernel(op)}
+        self.learning = {op for op in self.writes if op in from_gradients or OPTIMIZER_KERNEL.match(op.type)}
         #: The ops that were differentiated. The step itself often does not need the last of them.
         self.differentiated = _with_final_sums(filter(None, map(graphs.forward_op, gradients)), from_gradients)
         self.loss_ops = set(ancestors(self.differentiated))

@@ -2,9 +2,10 @@
 
 import hashlib
 import re
-from typing import Any, Callable, Dict, Iterable, List, Set
+from typing import Any, Dict, List
 
 from tf1compat._backend import tf
+from tf1compat._backend.walks import parents
 
 ENTERS = ("Enter", "RefEnter")
 EXITS = ("Exit", "RefExit")
@@ -12,20 +13,6 @@ VARIABLES = ("Variable", "VariableV2", "VarHandleOp")
 RANDOM = re.compile(r"Random|TruncatedNormal|ParameterizedTruncatedNormal|Multinomial|.*CandidateSampler")
 _INCIDENTAL_ATTRIBUTES = ("seed", "seed2", "token")
 _MOST_NUMBERS_IN_A_SHAPE = 8
-
-
-def predecessors(op: Any) -> List[Any]:
-    return [tensor.op for tensor in op.inputs] + op.control_inputs
-
-
-def reachable(ops: Iterable[Any], neighbours: Callable[[Any], Iterable[Any]] = predecessors) -> Set[Any]:
-    found = set(ops)
-    waiting = list(found)
-    while waiting:
-        new = set(neighbours(waiting.pop())) - found
-        found |= new
-        waiting += new
-    return found
 
 
 def op_named(graph: Any, name: str) -> Any:
@@ -39,7 +26,7 @@ def loop_frames(graph: Any) -> Dict[Any, Any]:
     successors: Dict[Any, List[Any]] = {op: [] for op in ops}
     frames: Dict[Any, Any] = {}
     for op in ops:
-        sources = predecessors(op)
+        sources = parents(op)
         if not sources:
             frames[op] = ()
         for source in sources:

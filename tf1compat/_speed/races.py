@@ -3,6 +3,7 @@
 import re
 from typing import Any, Dict, List, Optional, Sequence, Set
 
+from tf1compat._backend.walks import reachable
 from tf1compat._speed import graphs
 
 #: A larger step is not analysed. Its threads cost little beside its work.
@@ -78,7 +79,7 @@ def is_order_free(fetched: Sequence[Any], fed: Sequence[Any]) -> bool:
         return [user for user in users(op) if _PASSES_ON.match(user.type) or _writes(user, {op})]
 
     for variable in (op for op in sources if op.type in graphs.VARIABLES):
-        holders = graphs.reachable([variable], sharers)
+        holders = reachable([variable], sharers)
         touching = {user for holder in holders for user in users(holder)}
         for writer in (op for op in touching if _writes(op, holders)):
             if not all(ancestry[op] & bits[writer] or ancestry[writer] & bits[op] for op in touching):

@@ -1,9 +1,10 @@
 """What runs when some ops are fetched: in which order, in which `cond` branch, in which loop."""
 
 from collections import defaultdict
-from typing import Any, Container, Dict, FrozenSet, Iterable, Iterator, List, NamedTuple, Sequence, Set, Tuple
+from typing import Any, Dict, FrozenSet, Iterable, Iterator, List, NamedTuple, Sequence, Tuple
 
 from tf1compat._backend import tf
+from tf1compat._backend.walks import parents
 
 SWITCHES = frozenset({"Switch", "RefSwitch"})
 MERGES = frozenset({"Merge", "RefMerge"})
@@ -49,22 +50,6 @@ def exclude_each_other(first: Conditions, second: Conditions) -> bool:
 
 def implies(given: Conditions, wanted: Conditions) -> bool:
     return all(any(a.branch == b.branch and origin(a.predicate) is origin(b.predicate) for a in given) for b in wanted)
-
-
-def parents(op: Any) -> List[Any]:
-    return [*(tensor.op for tensor in op.inputs), *op.control_inputs]
-
-
-def ancestors(roots: Iterable[Any], skip: Container[Any] = ()) -> Iterator[Any]:
-    """The roots and all that they need, without entering the ops in `skip`."""
-    seen: Set[Any] = set()
-    stack = list(roots)
-    while stack:
-        op = stack.pop()
-        if op not in seen and op not in skip:
-            seen.add(op)
-            yield op
-            stack += parents(op)
 
 
 class Flow:

@@ -7,6 +7,7 @@ import numpy as np
 
 from tf1compat._backend import tf, tuned_session
 from tf1compat._backend.prepared_run import flatten_feeds
+from tf1compat._backend.walks import parents, reachable
 from tf1compat._speed import graphs
 
 MOST_BYTES = 2 << 30
@@ -52,7 +53,7 @@ class Capture:
         self._fed = {tensor.name for tensor in self._feeds}
         roots = (graphs.op_named(graph, name) for name in self._fetches if name not in self._fed)
         self._outside: Set[Any] = set()
-        self.ops = graphs.reachable(roots, self._needs)
+        self.ops = reachable(roots, self._needs)
         self.extra_fetches = {op.name: self._fetchable_outputs(op) for op in self._outside}
         self._reads = {op.name: self._read(op) for op in self.ops if op.type in graphs.VARIABLES}
         if sum((read.shape.num_elements() or 0) * read.dtype.size for read in self._reads.values()) > MOST_BYTES:
@@ -64,7 +65,7 @@ class Capture:
 
     def _needs(self, op: Any) -> List[Any]:
         node = op.node_def
-        called = graphs.reachable(_functions_called(node, self._library), self._nested_functions)
+        called = reachable(_functions_called(node, self._library), self._nested_functions)
         for inner in (inner for name in called for inner in self._library[name].node_def):
             # A function's kernels are not shared between calls that fetch different things.
             if not (self._stays_inside(inner) or any(_functions_called(inner, self._library))):
@@ -78,7 +79,7 @@ class Capture:
         return [called for node in self._library[name].node_def for called in _functions_called(node, self._library)]
 
     def _fetchable_outputs(self, op: Any) -> List[Any]:
-        branch = graphs.reachable([op], lambda op: [] if op.type in ("Merge", "Exit") else graphs.predecessors(op))
+        branch = reachable([op], lambda op: [] if op.type in ("Merge", "Exit") else parents(op))
         if not self._graph.is_fetchable(op) or any(source.type.endswith("Switch") for source in branch):
             raise Untunable(f"{op.name} ({op.type}) reaches outside the graph from within a loop or a branch")
         if any(t.dtype in (tf.resource, tf.variant) or t.dtype != t.dtype.base_dtype for t in op.outputs):

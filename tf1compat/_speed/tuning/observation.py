@@ -9,6 +9,7 @@ import numpy as np
 
 from tf1compat import _speed
 from tf1compat._backend import caller_thread, patches, steps, tuned_session
+from tf1compat._backend.walks import reachable
 from tf1compat._speed import graphs
 from tf1compat._speed.fetches import leaves_of
 from tf1compat._speed.tuning import cache, choices, lstm_loops
@@ -100,7 +101,7 @@ class Observation:
         return [call.step for call in self._chosen() if call.step]
 
     def _ops(self) -> Set[Any]:
-        return graphs.reachable(graphs.op_named(self.graph, name) for step in self.steps() for name in step.fetches)
+        return reachable(graphs.op_named(self.graph, name) for step in self.steps() for name in step.fetches)
 
     def was_complete(self) -> bool:
         """Whether the graph had these steps at the session's first run."""

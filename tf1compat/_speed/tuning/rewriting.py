@@ -2,6 +2,7 @@
 
 from typing import Any, List
 
+from tf1compat._backend.walks import reachable
 from tf1compat._speed import graphs
 from tf1compat._speed.tuning import lstm_fusion, lstm_loops
 from tf1compat._speed.tuning.choices import Choices
@@ -21,7 +22,7 @@ _COMPILED = frozenset(
 
 def _mark_for_xla(graph: Any, fetch_names: List[str], graph_def: Any) -> None:
     frames = graphs.loop_frames(graph)
-    needed = graphs.reachable(graphs.op_named(graph, name) for name in fetch_names)
+    needed = reachable(graphs.op_named(graph, name) for name in fetch_names)
     # In a while loop, each iteration would pay for entering compiled code.
     outside_loops = (op for op in needed if not frames.get(op) and op.type in _COMPILED)
     names = {op.name for op in outside_loops if all(t.dtype == t.dtype.base_dtype for t in op.inputs)}
