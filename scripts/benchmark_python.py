@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy
 
-from tf1compat._legacy import python as old_python
+from tf1compat import _neighbours
 
 
 def ratio(repaired, plain, number, **names):
@@ -17,7 +17,7 @@ def ratio(repaired, plain, number, **names):
 
 
 def main():
-    modules = {"ours": old_python.load("numpy"), "real": numpy}
+    modules = {"ours": _neighbours.load("numpy"), "real": numpy}
     for use in ("zeros", "zeros(3)", "array([1.0, 2.0])"):
         print(f"np.{use:<28}", ratio(f"ours.{use}", f"real.{use}", 50000, **modules))
     files = {"needs nothing": Path(timeit.__file__).read_bytes()}
@@ -28,7 +28,7 @@ def main():
             "compile(source, 'a.py', 'exec')",
             5,
             source=source,
-            ours=old_python.compile_source,
+            ours=_neighbours.compile_source,
         )
         print(f"{'loading a file that ' + label:<31}", timing)
 

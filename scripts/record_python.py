@@ -1,4 +1,4 @@
-"""Records what old NumPy, SciPy and Python do, for tests/legacy/python.
+"""Records what old NumPy, SciPy and Python do, for tests/neighbours.
 
 Run it with Python 3.7, NumPy 1.18, SciPy 1.1 and Pillow, and name a Python 2.7:
 
@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-TESTS = Path(__file__).resolve().parent.parent / "tests" / "legacy" / "python"
+TESTS = Path(__file__).resolve().parent.parent / "tests" / "neighbours"
 SURVEYED = """numpy numpy.lib numpy.linalg numpy.random scipy scipy.integrate scipy.interpolate scipy.linalg scipy.misc
     scipy.ndimage scipy.optimize scipy.signal scipy.sparse scipy.sparse.linalg scipy.spatial.distance scipy.special
     scipy.stats""".split()

@@ -9,23 +9,24 @@ import pytest
 from tests.support import RELEASE, ROOT, python
 
 PACKAGE = ROOT / "tf1compat"
-OPEN_TO_ALL = {"errors", "_repairs"}
+OPEN_TO_ALL = {"errors", "_repairs", "_types"}
 # These run in the reference Python, which has nothing of ours.
-STAND_ALONE = ["_compare.distance", "_compare.follower", "_compare.isolation.bootstrap", "_compare.recorder"]
+STAND_ALONE = ["_compare.distance", "_compare.follower", "_compare.recorder", "_sandbox.bootstrap"]
 MAY_IMPORT = {
     "_backend": [],
     "_catalog": [],
-    "_check": ["_backend", "_train"],
+    "_check": ["_backend", "_graph", "_train"],
     "_compare": [],
-    "_legacy": ["_backend", "_train"],
-    "_legacy.python": ["_catalog.python_names", "_python2"],
-    "_python2": [],
-    "_redirect": ["_legacy.python"],
-    "_scan": ["_catalog", "_python2"],
-    "_speed": ["_backend"],
-    "_train": ["_backend"],
-    "restored": ["_legacy.python"],
-    "v1": ["_backend", "_catalog", "_legacy", "_redirect", "_speed"],
+    "_graph": ["_backend"],
+    "_legacy": ["_backend", "_graph", "_train"],
+    "_neighbours": ["_catalog.python_names"],
+    "_redirect": ["_neighbours"],
+    "_sandbox": [],
+    "_scan": ["_catalog", "_neighbours.python2_syntax"],
+    "_speed": ["_backend", "_graph"],
+    "_train": ["_backend", "_graph"],
+    "restored": ["_neighbours"],
+    "v1": ["_backend", "_catalog", "_graph", "_legacy", "_redirect", "_speed"],
 }
 MODULES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts).replace(".__init__", ""): path
@@ -74,10 +75,10 @@ def test_only_the_backend_and_the_recorder_test_the_release():
 
 def test_every_module_imports(tf1):
     """Neither ruff nor mypy notices a standard library name that is newer than Python 3.7."""
-    skipped = ["__init__", "__main__", "_compare.isolation.bootstrap", "_redirect.bootstrap"]
+    skipped = ["__init__", "__main__", "_sandbox.bootstrap", "_redirect.bootstrap"]
     if RELEASE < (2, 0):
         # 1.15 is given the real thing instead.
-        skipped += ["_backend", *(module for module in MODULES if re.match(r"_legacy\.(?!python)", module))]
+        skipped += ["_backend", "_legacy"]
     failed = {}
     for module in MODULES:
         try:

@@ -12,7 +12,7 @@ import sys as _sys
 from types import ModuleType as _ModuleType
 from typing import Any as _Any
 
-from tf1compat._legacy.python import modules as _modules
+from tf1compat._neighbours import modules as _modules
 
 __all__: list = []
 __path__: list = []

@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from tf1compat._compare.isolation import Sandbox
+from tf1compat._sandbox import Sandbox
 
 
 def contents(folder):

@@ -12,7 +12,7 @@ from tests.legacy import stored_models as models
 from tests.probes import kit
 from tests.support import RELEASE, after_original
 from tf1compat import errors
-from tf1compat._legacy.python import hint
+from tf1compat._neighbours import hint
 
 EXPECTED = json.loads((models.FOLDER / "expected.json").read_text())
 DATA = "convolutional.data-00000-of-00001"

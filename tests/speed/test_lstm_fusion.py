@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tf1compat._backend import tf
-from tf1compat._backend.walks import reachable
+from tf1compat._graph.walks import reachable
 from tf1compat._speed import graphs
 from tf1compat._speed.tuning import lstm_loops, rewriting
 from tf1compat._speed.tuning.choices import Choices

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from tests.speed.test_fast_run import ROWS, FastSession, Twins, graph  # noqa: F401
-from tf1compat._backend import caller_thread, tf
+from tf1compat._backend import tf
+from tf1compat._backend.session import caller_thread
 from tf1compat._speed import fast_run, races, scheduling
 
 THROUGH_A_TRIAL = scheduling.CALLABLE_FROM + 20

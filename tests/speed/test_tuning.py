@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from tf1compat import errors
-from tf1compat._backend import tf, tuned_session
+from tf1compat._backend import tf
+from tf1compat._backend.session import tuned_session
 from tf1compat._speed import graphs
 from tf1compat._speed.tuning import agreement
 from tf1compat._speed.tuning.cache import Cache, Record

@@ -30,7 +30,7 @@ OTHERS = {
 
 @pytest.mark.parametrize("name", [*UPDATES, *OTHERS])
 def test_training_steps_are_told_from_other_calls(tf1, model, name):
-    from tf1compat._backend.steps import is_training_step
+    from tf1compat._graph.steps import is_training_step
 
     fetches = {**UPDATES, **OTHERS}[name](tf1, *model)
     assert is_training_step(tf1.get_default_graph(), fetches) == (name in UPDATES)

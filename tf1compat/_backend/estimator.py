@@ -5,8 +5,9 @@ import importlib.util
 from typing import Any, Callable, Dict, Mapping
 
 from tf1compat import errors
-from tf1compat._backend import keras2, tf
+from tf1compat._backend import tf
 from tf1compat._backend.borrow import borrow
+from tf1compat._backend.keras import keras2
 
 #: TensorFlow no longer ships the modules that the package imports.
 IS_DROPPED = importlib.util.find_spec("tensorflow.python.distribute.estimator_training") is None

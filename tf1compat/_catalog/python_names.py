@@ -18,7 +18,7 @@ ITERATOR = "<iterator>"
 BUILTIN_TYPE = "<builtin-type>"
 WITHOUT = "<without>"  # followed by a keyword
 
-OURS = "tf1compat._legacy.python."
+OURS = "tf1compat._neighbours."
 
 
 class Name(NamedTuple):

@@ -2,12 +2,12 @@
 
 from typing import Any, Iterator, List, Sequence, Set, Tuple
 
-from tf1compat._backend.walks import ancestors
 from tf1compat._check.findings import Finding, by_line
 from tf1compat._check.step import Step, trainable_ops
+from tf1compat._graph.accesses import written_variables
+from tf1compat._graph.functions import CALLERS, Library
+from tf1compat._graph.walks import ancestors
 from tf1compat._train import keras_updates
-from tf1compat._train.accesses import written_variables
-from tf1compat._train.functions import CALLERS, Library
 from tf1compat._train.updates import as_ops, dropped_writes, own_writers, without_frozen_layers
 
 _NO_GRADIENT = frozenset({"Ceil", "Floor", "OnesLike", "Rint", "Round", "Sign", "StopGradient", "ZerosLike"})

@@ -4,11 +4,11 @@ from typing import Any, Iterable, List, Sequence
 
 from tf1compat import errors
 from tf1compat._backend import tf
-from tf1compat._backend.walks import ancestors
 from tf1compat._check import coverage, order
 from tf1compat._check.findings import Finding
 from tf1compat._check.step import Step
-from tf1compat._train.functions import Library
+from tf1compat._graph.functions import Library
+from tf1compat._graph.walks import ancestors
 from tf1compat._train.updates import as_ops
 
 

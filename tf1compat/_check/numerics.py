@@ -5,10 +5,10 @@ from typing import Any, Container, Dict, List, Optional, Sequence, Set
 import numpy as np
 
 from tf1compat._backend import graphs
-from tf1compat._backend.walks import reachable
 from tf1compat._check.findings import Finding, place
 from tf1compat._check.step import Step
-from tf1compat._train.accesses import VARIABLES, shares_buffer
+from tf1compat._graph.accesses import VARIABLES, shares_buffer
+from tf1compat._graph.walks import reachable
 
 #: At most this many numbers are fetched in a step, counting an unknown size as `_GUESSED_SIZE`.
 _BUDGET = 2**27

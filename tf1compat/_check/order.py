@@ -4,9 +4,9 @@ from typing import Any, Dict, List, Tuple
 
 from tf1compat._check.findings import Finding, by_line, listing, place, user_frames, where
 from tf1compat._check.step import Step, trainable_ops
-from tf1compat._train.flow import ALWAYS, Flow, origin
-from tf1compat._train.functions import Library
-from tf1compat._train.races import Race, Races
+from tf1compat._graph.flow import ALWAYS, Flow, origin
+from tf1compat._graph.functions import Library
+from tf1compat._graph.races import Race, Races
 
 
 def skipped_steps(step: Step) -> List[Finding]:

@@ -3,11 +3,11 @@
 from typing import Any, Dict, Iterable, List, Sequence, Set
 
 from tf1compat._backend import graphs
-from tf1compat._backend.steps import GRADIENT_SCOPE, OPTIMIZER_KERNEL
-from tf1compat._backend.walks import ancestors
-from tf1compat._train.accesses import written_variables
-from tf1compat._train.flow import Flow
-from tf1compat._train.functions import Library
+from tf1compat._graph.accesses import written_variables
+from tf1compat._graph.flow import Flow
+from tf1compat._graph.functions import Library
+from tf1compat._graph.steps import GRADIENT_SCOPE, OPTIMIZER_KERNEL
+from tf1compat._graph.walks import ancestors
 
 _SUMS = frozenset({"Add", "AddN", "AddV2", "Identity", "Sub"})
 

@@ -11,15 +11,16 @@ from typing import Any, Callable, Dict, List, Optional, Set, Tuple
 
 import numpy as np
 
-from tf1compat._backend import patches, steps, tf
-from tf1compat._backend.walks import ancestors
+from tf1compat._backend import patches, tf
 from tf1compat._check import numerics
 from tf1compat._check.findings import Finding
 from tf1compat._check.graph import faults
 from tf1compat._check.growth import Growth
 from tf1compat._check.step import Step, is_gradient
+from tf1compat._graph import steps
+from tf1compat._graph.functions import Library
+from tf1compat._graph.walks import ancestors
 from tf1compat._train.arguments import flatten
-from tf1compat._train.functions import Library
 
 Roots = Tuple[Any, ...]
 

@@ -11,8 +11,8 @@ from tf1compat import errors
 from tf1compat._check.findings import Finding
 from tf1compat._cli import launch, sources
 from tf1compat._cli.sources import counted
-from tf1compat._compare.isolation import Sandbox
 from tf1compat._redirect import settings
+from tf1compat._sandbox import Sandbox
 
 FORMAT_VERSION = 1
 _STANDARD_ERROR = 2

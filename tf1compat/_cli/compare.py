@@ -11,9 +11,9 @@ import tempfile
 from pathlib import Path
 from typing import Any, Dict, List
 
-from tf1compat import errors
+from tf1compat import _sandbox, errors
 from tf1compat._cli import compare_runs, launch
-from tf1compat._compare import isolation, judge, page, record, wording
+from tf1compat._compare import judge, page, record, wording
 from tf1compat._redirect import settings
 
 _REPORT_VERSION = 1
@@ -197,7 +197,7 @@ def main(options: argparse.Namespace) -> int:
     wanted = launch.script_settings(options)
     _check_options(options)
     try:
-        with isolation.unwinding_on_termination(), tempfile.TemporaryDirectory(prefix="tf1compat-compare-") as folder:
+        with _sandbox.unwinding_on_termination(), tempfile.TemporaryDirectory(prefix="tf1compat-compare-") as folder:
             report = _compare(options, compare_runs.Runs(Path(folder), options.target, wanted, options.verbose))
         _print(report)
         if options.json:

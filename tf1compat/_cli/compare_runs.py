@@ -12,8 +12,8 @@ from typing import Any, Dict, List, NamedTuple, Optional, Sequence
 from tf1compat import _compare, errors
 from tf1compat._cli import launch
 from tf1compat._compare import recorder
-from tf1compat._compare.isolation import Sandbox
 from tf1compat._redirect import settings
+from tf1compat._sandbox import Sandbox
 
 _FOLLOWER = str(Path(_compare.__file__).with_name("follower.py"))
 _LAST_BYTES, _LAST_LINES = 16384, 25

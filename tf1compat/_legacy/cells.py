@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tf1compat._backend import legacy_layers
+from tf1compat._backend.keras import legacy_layers
 
 RNNCell: Any = legacy_layers.cells.RNNCell
 LayerRNNCell: Any = legacy_layers.cells.LayerRNNCell

@@ -13,7 +13,7 @@ import types
 from importlib.machinery import PathFinder
 from typing import Any, Optional
 
-from tf1compat._legacy import python as old_python
+from tf1compat import _neighbours
 from tf1compat._redirect import owners, randomness, sources
 
 _VIEW = "tf1compat.v1"
@@ -27,7 +27,7 @@ _plain_import_module = importlib.import_module
 
 def _is_served(name: str) -> bool:
     top = name.partition(".")[0]
-    return top in _VIEWS or top in _BORROWED or top == "matplotlib" or old_python.serves(top)
+    return top in _VIEWS or top in _BORROWED or top == "matplotlib" or _neighbours.serves(top)
 
 
 def _is_shadowed(top: str) -> bool:
@@ -39,10 +39,10 @@ def _is_shadowed(top: str) -> bool:
 def _load(name: str) -> types.ModuleType:
     top = name.partition(".")[0]
     if top == "matplotlib":
-        _plain_import_module("tf1compat._legacy.old_matplotlib")
+        _plain_import_module("tf1compat._neighbours.old_matplotlib")
         return _plain_import_module(name)
     if top not in _VIEWS and top not in _BORROWED:
-        return old_python.load(name)
+        return _neighbours.load(name)
     if _is_shadowed(top):
         return _plain_import_module(name)
     if _VIEW not in sys.modules:

@@ -3,14 +3,13 @@
 import ast
 from typing import Any
 
-from tf1compat import _redirect
-from tf1compat._legacy import python as old_python
+from tf1compat import _neighbours, _redirect
 from tf1compat._redirect import reporting, sources
 
 
 class _CellRepairs:
     def visit(self, tree: ast.Module) -> ast.Module:
-        return old_python.repair_tree(tree)
+        return _neighbours.repair_tree(tree)
 
 
 def _hint_after_cell(result: Any) -> None:

@@ -18,14 +18,14 @@ def pytest_addoption(parser: Any) -> None:
 
 def _repair_test_modules() -> None:
     """pytest compiles test modules itself, to rewrite their assertions."""
-    from tf1compat._legacy import python as old_python
+    from tf1compat import _neighbours
     from tf1compat._redirect import sources
 
     rewrite: Any = importlib.import_module("_pytest.assertion.rewrite")
     rewrite_asserts, exec_module = rewrite.rewrite_asserts, rewrite.AssertionRewritingHook.exec_module
 
     def repair_and_rewrite(tree: ast.Module, *arguments: Any, **options: Any) -> None:
-        tree.body = old_python.repair_tree(tree).body
+        tree.body = _neighbours.repair_tree(tree).body
         rewrite_asserts(tree, *arguments, **options)
 
     def prepare_and_exec(hook: Any, module: types.ModuleType) -> None:

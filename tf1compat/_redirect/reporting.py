@@ -5,7 +5,7 @@ import types
 import warnings
 from typing import Any, Optional
 
-from tf1compat._legacy import python as old_python
+from tf1compat import _neighbours
 from tf1compat._redirect import settings, sources
 
 _MACHINERY = ("tf1compat._redirect", "tf1compat.v1._")
@@ -31,7 +31,7 @@ def _without_machinery(traceback: Optional[types.TracebackType]) -> Optional[typ
 
 
 def print_hint(error: BaseException) -> None:
-    hint = old_python.hint(error)
+    hint = _neighbours.hint(error)
     if hint:
         print(f"tf1compat: {hint}", file=sys.stderr)
 

@@ -7,7 +7,7 @@ import warnings
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from typing import Any, Dict, Optional
 
-from tf1compat._legacy import python as old_python
+from tf1compat import _neighbours
 from tf1compat._redirect import owners, settings
 
 _plain_get_code = SourceFileLoader.get_code
@@ -27,7 +27,7 @@ def _read(path: str) -> bytes:
 
 
 def prepare(namespace: Dict[str, Any]) -> None:
-    old_python.prepare_globals(namespace, _is_python2())
+    _neighbours.prepare_globals(namespace, _is_python2())
 
 
 def prepare_spawned_main(namespace: Dict[str, Any]) -> None:
@@ -41,7 +41,7 @@ def prepare_spawned_main(namespace: Dict[str, Any]) -> None:
 def _get_code(loader: SourceFileLoader, name: str) -> Optional[types.CodeType]:
     if not owners.is_users_file(loader.name, loader.path):
         return _plain_get_code(loader, name)
-    return old_python.compile_source(loader.get_data(loader.path), loader.path, _is_python2())
+    return _neighbours.compile_source(loader.get_data(loader.path), loader.path, _is_python2())
 
 
 def _exec_module(loader: SourceFileLoader, module: types.ModuleType) -> None:
@@ -56,7 +56,7 @@ def _needs_repair(path: str) -> bool:
         warnings.simplefilter("ignore")
         try:
             plain = compile(source, path, "exec", dont_inherit=True)
-            return plain != old_python.compile_source(source, path, _is_python2())
+            return plain != _neighbours.compile_source(source, path, _is_python2())
         except (SyntaxError, ValueError):
             return True
 
@@ -99,7 +99,7 @@ def run_script(namespace: Dict[str, Any]) -> None:
         sys.path.insert(0, os.path.dirname(os.path.realpath(path)))
     namespace.update(__spec__=None, __package__=None, __cached__=None, __loader__=SourceFileLoader("__main__", path))
     prepare(namespace)
-    exec(old_python.compile_source(_read(path), path, _is_python2()), namespace)
+    exec(_neighbours.compile_source(_read(path), path, _is_python2()), namespace)
 
 
 def install() -> None:

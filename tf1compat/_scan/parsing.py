@@ -5,7 +5,7 @@ import re
 import warnings
 from typing import Iterator, List, NamedTuple
 
-from tf1compat import _python2
+from tf1compat._neighbours import python2_syntax
 from tf1compat._scan.files import UnreadableError
 
 _PIECE_SIZE = 1 << 18
@@ -16,7 +16,7 @@ _PRINT_TO_STREAM = re.compile(r"(?m)^[ \t]*print[ \t]*>>")
 class Piece(NamedTuple):
     tree: ast.Module
     lines_before: int
-    python2_syntax: List[_python2.Construct]
+    python2_syntax: List[python2_syntax.Construct]
 
 
 def _parse(text: str, lines_before: int) -> Piece:
@@ -26,7 +26,7 @@ def _parse(text: str, lines_before: int) -> Piece:
             tree = ast.parse(text)
         except SyntaxError as complaint:
             try:
-                tree, constructs = _python2.parse(text, "<source>")
+                tree, constructs = python2_syntax.parse(text, "<source>")
             except SyntaxError as error:
                 # Whichever Python got further is the one that the file was written for.
                 raise (error if (error.lineno or 0) > (complaint.lineno or 0) else complaint) from None

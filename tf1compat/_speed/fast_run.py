@@ -4,7 +4,7 @@ import sys
 from typing import Any, Dict, Iterable, List, NamedTuple, Optional, Tuple
 
 from tf1compat._backend.patches import Function
-from tf1compat._backend.prepared_run import flatten_feeds, state_of
+from tf1compat._backend.session.prepared_run import flatten_feeds, state_of
 from tf1compat._speed.fetches import leaves_of, nest_like
 from tf1compat._speed.scheduling import ScheduledRun
 

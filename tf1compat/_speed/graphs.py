@@ -5,7 +5,7 @@ import re
 from typing import Any, Dict, List
 
 from tf1compat._backend import tf
-from tf1compat._backend.walks import parents
+from tf1compat._graph.walks import parents
 
 ENTERS = ("Enter", "RefEnter")
 EXITS = ("Exit", "RefExit")

@@ -3,7 +3,7 @@
 import re
 from typing import Any, Dict, List, Optional, Sequence, Set
 
-from tf1compat._backend.walks import reachable
+from tf1compat._graph.walks import reachable
 from tf1compat._speed import graphs
 
 #: A larger step is not analysed. Its threads cost little beside its work.

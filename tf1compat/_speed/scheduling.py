@@ -7,8 +7,8 @@ import statistics
 import time
 from typing import Any, Dict, Iterable, List, Optional, Sequence
 
-from tf1compat._backend import caller_thread
-from tf1compat._backend.prepared_run import PreparedRun
+from tf1compat._backend.session import caller_thread
+from tf1compat._backend.session.prepared_run import PreparedRun
 from tf1compat._speed import races
 
 #: A trial begins at this call, and again whenever the calls have grown by `_SPACING`: a machine's load changes.

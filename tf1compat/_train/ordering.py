@@ -10,8 +10,8 @@ from typing import Any, Callable, Dict, List, Set, Tuple
 
 from tf1compat import errors
 from tf1compat._backend import graphs, tf
-from tf1compat._train.flow import Flow, implies
-from tf1compat._train.races import Race, Races
+from tf1compat._graph.flow import Flow, implies
+from tf1compat._graph.races import Race, Races
 
 _STAND_IN_GRADIENT = "Tf1compatStandIn"
 

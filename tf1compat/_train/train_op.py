@@ -6,13 +6,13 @@ from typing import Any, Callable, Iterable, Iterator, List, MutableMapping, Opti
 
 from tf1compat import errors
 from tf1compat._backend import graphs, optimizers, tf
-from tf1compat._backend.walks import ancestors
+from tf1compat._graph.accesses import written_variables
+from tf1compat._graph.flow import Flow, copy_op
+from tf1compat._graph.functions import CALLERS, Library
+from tf1compat._graph.races import Races
+from tf1compat._graph.walks import ancestors
 from tf1compat._train import arguments, keras_optimizers, slots, state
-from tf1compat._train.accesses import written_variables
-from tf1compat._train.flow import Flow, copy_op
-from tf1compat._train.functions import CALLERS, Library
 from tf1compat._train.ordering import remove_races
-from tf1compat._train.races import Races
 from tf1compat._train.resizable import is_resizable, resizable
 from tf1compat._train.updates import Updates, as_ops
 

@@ -5,12 +5,12 @@ from typing import Any, Iterator, List, Optional, Set, Tuple
 
 from tf1compat import errors
 from tf1compat._backend import graphs, tf
-from tf1compat._backend.walks import ancestors, parents
+from tf1compat._graph.accesses import handles, written_variables
+from tf1compat._graph.flow import ALWAYS, MERGES, Flow, implies
+from tf1compat._graph.functions import CALLERS, Library
+from tf1compat._graph.walks import ancestors, parents
 from tf1compat._train import keras_updates
-from tf1compat._train.accesses import handles, written_variables
 from tf1compat._train.arguments import Scope, flatten, require_graph
-from tf1compat._train.flow import ALWAYS, MERGES, Flow, implies
-from tf1compat._train.functions import CALLERS, Library
 
 _PLUMBING = MERGES | {"Identity", "IdentityN", "NoOp", "ReadVariableOp", "RefIdentity"}
 _V2_WAY_OUT = (

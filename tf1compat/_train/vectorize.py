@@ -8,7 +8,7 @@ from typing import Any, Callable, Dict, List, Sequence
 
 from tf1compat import errors
 from tf1compat._backend import graphs, tf
-from tf1compat._train.flow import MERGES, SWITCHES, Flow, copy_op
+from tf1compat._graph.flow import MERGES, SWITCHES, Flow, copy_op
 
 _NEED_ONE_ROW = frozenset({"Rank", "Shape", "ShapeN", "Size"})
 

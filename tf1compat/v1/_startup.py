@@ -19,7 +19,7 @@ def _report_limit(steps: int) -> None:
 
 @functools.lru_cache(maxsize=None)
 def _step_limit() -> Any:
-    from tf1compat._backend.steps import StepLimit
+    from tf1compat._graph.steps import StepLimit
 
     return StepLimit(_report_limit)
 
@@ -27,7 +27,7 @@ def _step_limit() -> Any:
 def apply(wanted: settings.Settings) -> None:
     """Puts in force those of the launcher's options that concern TensorFlow."""
     if wanted.seed is not None:
-        from tf1compat._backend.seeds import fix_seeds
+        from tf1compat._backend.session.seeds import fix_seeds
 
         fix_seeds(int(wanted.seed))
     for plugin, argument in wanted.plugins:

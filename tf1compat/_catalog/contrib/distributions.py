@@ -16,7 +16,7 @@ def _rare(names: str) -> Row:
     return unsupported(names, "is not supplied.", "Use its successor in TensorFlow Probability, tfp.distributions.")
 
 
-_BACKEND = "tf1compat._backend.distributions"
+_BACKEND = "tf1compat._backend.contrib.distributions"
 _OPS = "contrib.distributions.python.ops"
 
 _BIJECTORS = {

@@ -11,7 +11,7 @@ _ROWS = [
         TextFileIdTableInitializer TextFileIndex TextFileInitializer TextFileStringTableInitializer
         index_table_from_file index_to_string_table_from_file""",
     ),
-    supplied("tf1compat._backend.contrib_tables", "HashTable"),
+    supplied("tf1compat._backend.contrib.tables", "HashTable"),
     supplied(
         f"{LEGACY}.lookup",
         """index_table_from_tensor index_to_string index_to_string_table_from_tensor string_to_index

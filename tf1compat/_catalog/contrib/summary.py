@@ -9,7 +9,7 @@ _ROWS = [
         create_summary_file_writer=create_file_writer eval_dir generic histogram image import_event initialize
         never_record_summaries record_summaries_every_n_global_steps scalar summary_writer_initializer_op""",
     ),
-    supplied("tf1compat._backend.contrib_summaries", "flush graph should_record_summaries"),
+    supplied("tf1compat._backend.contrib.summaries", "flush graph should_record_summaries"),
     unsupported("create_db_writer", "was removed from TensorFlow.", "Use create_file_writer."),
 ]
 

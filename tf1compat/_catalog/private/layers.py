@@ -2,7 +2,7 @@
 
 from tf1compat._catalog.rows import Modules, passthrough, same_as, supplied
 
-_BACKEND = "tf1compat._backend.legacy_layers"
+_BACKEND = "tf1compat._backend.keras.legacy_layers"
 _DROPOUT = same_as("layers", "Dropout dropout")
 _BATCH_NORM = same_as("layers", "BatchNormalization batch_normalization")
 _CELLS = same_as(

@@ -13,7 +13,7 @@ MODULES: Modules = {
             average_pooling1d average_pooling2d average_pooling3d max_pooling1d max_pooling2d max_pooling3d""",
         )
     ],
-    "layers.experimental": [supplied("tf1compat._backend.legacy_layers", "keras_style_scope set_keras_style")],
+    "layers.experimental": [supplied("tf1compat._backend.keras.legacy_layers", "keras_style_scope set_keras_style")],
     "nn.rnn_cell": [
         supplied(
             "tf1compat._legacy.cells",

@@ -7,7 +7,7 @@ import numpy as np
 
 from tf1compat import errors
 from tf1compat._backend import tf
-from tf1compat._backend.slim import assert_shallow_structure, map_structure_up_to, remap_initializer
+from tf1compat._backend.contrib.slim import assert_shallow_structure, map_structure_up_to, remap_initializer
 
 
 def load_checkpoint(filepattern: str) -> Any:

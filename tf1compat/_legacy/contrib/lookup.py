@@ -3,7 +3,7 @@
 from typing import Any, Optional
 
 from tf1compat._backend import tf
-from tf1compat._backend.contrib_tables import lookup_ops
+from tf1compat._backend.contrib.tables import lookup_ops
 from tf1compat.errors import InvalidValueError
 
 _FAST_HASH = lookup_ops.FastHashSpec

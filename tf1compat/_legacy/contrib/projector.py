@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from tf1compat._backend import tf
-from tf1compat._backend.messages import classes, describe
+from tf1compat._backend.contrib.messages import classes, describe
 from tf1compat.errors import InvalidValueError
 
 _MESSAGES = classes(

@@ -7,7 +7,7 @@ import importlib
 from typing import Any
 
 from tf1compat import errors
-from tf1compat._backend.slim import borrow_slim
+from tf1compat._backend.contrib.slim import borrow_slim
 from tf1compat._legacy import drift
 from tf1compat._legacy import layers as _core_layers
 

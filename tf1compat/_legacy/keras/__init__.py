@@ -6,7 +6,7 @@ does not export. Every module here imports without Keras, which is needed only w
 
 from typing import Any
 
-from tf1compat._backend import keras2
+from tf1compat._backend.keras import keras2
 
 
 def __getattr__(name: str) -> Any:

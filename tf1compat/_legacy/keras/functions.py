@@ -6,7 +6,8 @@ from typing import Any, Optional
 import numpy as np
 
 from tf1compat import errors
-from tf1compat._backend import keras2, tf
+from tf1compat._backend import tf
+from tf1compat._backend.keras import keras2
 from tf1compat._legacy import drift
 
 VERSION = "2.2.4-tf"

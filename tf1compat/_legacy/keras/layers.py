@@ -4,8 +4,9 @@ import functools
 from typing import Any, Callable, Dict, Tuple
 
 from tf1compat import _repairs
-from tf1compat._backend import keras2, tf
-from tf1compat._backend.keras_hooks import NamingHook, draw_with
+from tf1compat._backend import tf
+from tf1compat._backend.keras import keras2
+from tf1compat._backend.keras.keras_hooks import NamingHook, draw_with
 from tf1compat._legacy import drift
 from tf1compat._legacy.keras.recurrent import Cell, Recurrent, TakesCell, TakesCells
 from tf1compat._legacy.keras.stand_ins import Mixin, stand_in

@@ -3,7 +3,8 @@
 import functools
 from typing import Any, Dict
 
-from tf1compat._backend import keras2, tf
+from tf1compat._backend import tf
+from tf1compat._backend.keras import keras2
 from tf1compat._legacy.keras.stand_ins import Mixin, stand_in
 
 _COSINES = ("cosine", "cosine_proximity", "cosine_similarity")

@@ -5,8 +5,8 @@ import inspect
 import os
 from typing import Any, Callable, Dict, Optional
 
-from tf1compat._backend import keras2
-from tf1compat._backend.keras_hooks import holder_of
+from tf1compat._backend.keras import keras2
+from tf1compat._backend.keras.keras_hooks import holder_of
 from tf1compat._legacy.keras import losses
 from tf1compat._legacy.keras.layers import OldMethods, layer_class
 from tf1compat._legacy.keras.stand_ins import Mixin, describes_graph, in_plural, stand_in

@@ -3,8 +3,9 @@
 import contextlib
 from typing import Any, Iterator, List
 
-from tf1compat._backend import keras2, tf
-from tf1compat._backend.keras_hooks import draw_with
+from tf1compat._backend import tf
+from tf1compat._backend.keras import keras2
+from tf1compat._backend.keras.keras_hooks import draw_with
 from tf1compat._legacy import cells
 from tf1compat._legacy.keras.stand_ins import Mixin, stand_in
 

@@ -4,7 +4,7 @@ import abc
 import functools
 from typing import Any, Dict, Tuple
 
-from tf1compat._backend.keras_hooks import exported_names
+from tf1compat._backend.keras.keras_hooks import exported_names
 
 #: The base of a mixin, which may use whatever the Keras class behind it has.
 Mixin: Any = object

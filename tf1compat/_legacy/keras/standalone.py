@@ -4,8 +4,9 @@ import functools
 from typing import Any, Dict, Tuple
 
 from tf1compat import errors
-from tf1compat._backend import keras2, tf
-from tf1compat._backend.keras_hooks import StandaloneHooks, note_static_shape
+from tf1compat._backend import tf
+from tf1compat._backend.keras import keras2
+from tf1compat._backend.keras.keras_hooks import StandaloneHooks, note_static_shape
 from tf1compat._legacy.keras import layers, losses, models
 from tf1compat._legacy.keras.functions import data_format_of
 from tf1compat._legacy.keras.stand_ins import Mixin, stand_in

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tf1compat._backend.legacy_layers import base, convolutional, core, pooling, without_autograph
+from tf1compat._backend.keras.legacy_layers import base, convolutional, core, pooling, without_autograph
 from tf1compat._legacy.layers.dropping import Dropout, dropout
 from tf1compat._legacy.layers.normalization import BatchNormalization, batch_normalization
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tf1compat._backend import tf
-from tf1compat._backend.legacy_layers import FollowsPhase, core, learning_phase, utils, without_autograph
+from tf1compat._backend.keras.legacy_layers import FollowsPhase, core, learning_phase, utils, without_autograph
 from tf1compat._legacy import drift
 
 

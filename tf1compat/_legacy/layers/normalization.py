@@ -4,7 +4,7 @@ from typing import Any, Dict, Optional
 
 from tf1compat import errors
 from tf1compat._backend import tf
-from tf1compat._backend.legacy_layers import FollowsPhase, base, constraints, initializers, regularizers
+from tf1compat._backend.keras.legacy_layers import FollowsPhase, base, constraints, initializers, regularizers
 from tf1compat._legacy.layers.normalizing import Normalizing
 
 _ZEROS = tf.zeros_initializer()

@@ -7,8 +7,9 @@ import contextlib
 from typing import Any, Iterator, List, Optional, Tuple
 
 from tf1compat import errors
-from tf1compat._backend import legacy_layers, tf
-from tf1compat._backend.legacy_layers import base, utils, without_autograph
+from tf1compat._backend import tf
+from tf1compat._backend.keras import legacy_layers
+from tf1compat._backend.keras.legacy_layers import base, utils, without_autograph
 from tf1compat._legacy import drift
 
 _FUSED_FORMATS = {1: "NCHW", 3: "NHWC"}

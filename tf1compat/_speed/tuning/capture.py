@@ -5,9 +5,10 @@ from typing import Any, Dict, Iterator, List, NamedTuple, Set
 
 import numpy as np
 
-from tf1compat._backend import tf, tuned_session
-from tf1compat._backend.prepared_run import flatten_feeds
-from tf1compat._backend.walks import parents, reachable
+from tf1compat._backend import tf
+from tf1compat._backend.session import tuned_session
+from tf1compat._backend.session.prepared_run import flatten_feeds
+from tf1compat._graph.walks import parents, reachable
 from tf1compat._speed import graphs
 
 MOST_BYTES = 2 << 30

@@ -8,8 +8,10 @@ from typing import Any, Dict, List, Mapping, Optional, Set, Tuple
 import numpy as np
 
 from tf1compat import _speed
-from tf1compat._backend import caller_thread, patches, steps, tuned_session
-from tf1compat._backend.walks import reachable
+from tf1compat._backend import patches
+from tf1compat._backend.session import caller_thread, tuned_session
+from tf1compat._graph import steps
+from tf1compat._graph.walks import reachable
 from tf1compat._speed import graphs
 from tf1compat._speed.fetches import leaves_of
 from tf1compat._speed.tuning import cache, choices, lstm_loops

@@ -2,7 +2,7 @@
 
 from typing import Any, List
 
-from tf1compat._backend.walks import reachable
+from tf1compat._graph.walks import reachable
 from tf1compat._speed import graphs
 from tf1compat._speed.tuning import lstm_fusion, lstm_loops
 from tf1compat._speed.tuning.choices import Choices

@@ -6,7 +6,8 @@ import sys
 import threading
 from typing import Any, Callable, Dict, List, Optional, Set
 
-from tf1compat._backend import patches, tuned_session
+from tf1compat._backend import patches
+from tf1compat._backend.session import tuned_session
 from tf1compat._speed import fast_run, graphs, scheduling
 from tf1compat._speed.tuning import rewriting, search
 from tf1compat._speed.tuning.cache import Cache, Record

@@ -5,7 +5,7 @@ from typing import Any, Callable, Dict, Iterator, Optional, Tuple
 
 from tf1compat import errors
 from tf1compat._backend import tf
-from tf1compat._backend.column_protocol import CategoricalProtocol, DenseProtocol
+from tf1compat._backend.contrib.column_protocol import CategoricalProtocol, DenseProtocol
 from tf1compat._legacy.contrib import slim
 from tf1compat._legacy.contrib.embeddings import safe_embedding_lookup_sparse, sparse_feature_cross
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from tf1compat import errors
 from tf1compat._backend import tf
-from tf1compat._backend.column_protocol import table_of_file, table_of_keys
+from tf1compat._backend.contrib.column_protocol import table_of_file, table_of_keys
 from tf1compat._legacy.contrib.columns import kinds
 
 

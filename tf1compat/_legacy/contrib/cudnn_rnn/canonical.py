@@ -6,7 +6,8 @@ Where a cell has one bias for cuDNN's two, it is their sum, and each gets half o
 from typing import Any, List, Sequence, Tuple
 
 from tf1compat import errors
-from tf1compat._backend import recurrent, tf
+from tf1compat._backend import tf
+from tf1compat._backend.contrib import recurrent
 from tf1compat._legacy.contrib.cudnn_rnn import layout as layouts
 from tf1compat._legacy.contrib.cudnn_rnn.layout import CUDNN_INPUT_LINEAR_MODE, CUDNN_RNN_UNIDIRECTION, Layout, Weights
 

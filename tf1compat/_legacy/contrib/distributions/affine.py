@@ -3,7 +3,7 @@
 from typing import Any
 
 from tf1compat._backend import tf
-from tf1compat._backend.distributions import Bijector
+from tf1compat._backend.contrib.distributions import Bijector
 from tf1compat._legacy.contrib.distributions import base
 from tf1compat.errors import InvalidTypeError, InvalidValueError
 

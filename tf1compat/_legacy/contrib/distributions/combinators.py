@@ -4,7 +4,7 @@ import functools
 from typing import Any, Iterable, Optional, Tuple
 
 from tf1compat._backend import tf
-from tf1compat._backend.distributions import Bijector, hook, is_injective
+from tf1compat._backend.contrib.distributions import Bijector, hook, is_injective
 from tf1compat.errors import InvalidValueError, UnsupportedError
 
 

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from tf1compat._backend import tf
-from tf1compat._backend.distributions import special_math
+from tf1compat._backend.contrib.distributions import special_math
 from tf1compat._legacy.contrib.distributions import base
 from tf1compat._legacy.contrib.distributions.base import FULLY_REPARAMETERIZED, NOT_REPARAMETERIZED, positive
 

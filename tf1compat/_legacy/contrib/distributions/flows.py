@@ -5,7 +5,7 @@ from typing import Any, Optional
 import numpy as np
 
 from tf1compat._backend import tf
-from tf1compat._backend.distributions import Bijector
+from tf1compat._backend.contrib.distributions import Bijector
 from tf1compat._legacy import drift, layers
 from tf1compat.errors import InvalidValueError, UnsupportedError
 

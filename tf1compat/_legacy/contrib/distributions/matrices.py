@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from tf1compat._backend import tf
-from tf1compat._backend.distributions import Bijector, util
+from tf1compat._backend.contrib.distributions import Bijector, util
 from tf1compat._legacy.contrib.distributions import affine, base, combinators, elementwise
 from tf1compat.errors import InvalidValueError
 

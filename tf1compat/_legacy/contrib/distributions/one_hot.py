@@ -3,7 +3,7 @@
 from typing import Any
 
 from tf1compat._backend import tf
-from tf1compat._backend.distributions import util
+from tf1compat._backend.contrib.distributions import util
 from tf1compat._legacy.contrib.distributions import base, elementwise
 from tf1compat._legacy.contrib.distributions.continuous import Logistic
 from tf1compat._legacy.contrib.distributions.transformed import TransformedDistribution

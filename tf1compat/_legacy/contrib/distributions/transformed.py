@@ -2,8 +2,8 @@
 
 from typing import Any, Optional
 
-from tf1compat._backend import distributions as core
 from tf1compat._backend import tf
+from tf1compat._backend.contrib import distributions as core
 from tf1compat._legacy.contrib.distributions import base
 from tf1compat.errors import InvalidValueError, UnsupportedError
 

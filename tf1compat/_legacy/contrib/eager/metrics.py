@@ -4,7 +4,7 @@ import re
 from typing import Any, List, Optional
 
 from tf1compat._backend import tf
-from tf1compat._backend.contrib_summaries import scalar
+from tf1compat._backend.contrib.summaries import scalar
 
 
 class Metric:

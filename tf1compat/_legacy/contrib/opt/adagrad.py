@@ -4,7 +4,7 @@ import contextlib
 from typing import Any, Iterator
 
 from tf1compat._backend import tf
-from tf1compat._backend.optimizer_parts import adagrad_rate
+from tf1compat._backend.contrib.optimizer_parts import adagrad_rate
 from tf1compat._legacy.contrib.opt import updates
 
 

@@ -2,8 +2,8 @@
 
 from typing import Any, List
 
-from tf1compat._backend import optimizer_parts as parts
 from tf1compat._backend import tf
+from tf1compat._backend.contrib import optimizer_parts as parts
 from tf1compat._legacy.contrib.opt import updates
 
 

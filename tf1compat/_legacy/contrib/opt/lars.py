@@ -3,7 +3,7 @@
 from typing import Any, List, Optional, Sequence
 
 from tf1compat._backend import tf
-from tf1compat._backend.optimizer_parts import add_zero_slots
+from tf1compat._backend.contrib.optimizer_parts import add_zero_slots
 from tf1compat._legacy.contrib.opt import updates
 from tf1compat.errors import InvalidValueError
 

@@ -4,7 +4,7 @@ import abc
 from typing import Any, List, Optional
 
 from tf1compat._backend import tf
-from tf1compat._backend.optimizer_parts import adopt_state
+from tf1compat._backend.contrib.optimizer_parts import adopt_state
 from tf1compat._legacy.contrib.opt.wrappers import Wrapper
 from tf1compat.errors import InvalidValueError
 

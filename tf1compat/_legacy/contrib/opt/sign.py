@@ -4,7 +4,7 @@ import math
 from typing import Any, Callable, List, Optional
 
 from tf1compat._backend import tf
-from tf1compat._backend.optimizer_parts import add_zero_slots
+from tf1compat._backend.contrib.optimizer_parts import add_zero_slots
 from tf1compat._legacy.contrib.opt import updates
 from tf1compat.errors import InvalidValueError
 

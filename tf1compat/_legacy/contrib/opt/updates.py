@@ -3,7 +3,7 @@
 from typing import Any, Dict
 
 from tf1compat._backend import tf
-from tf1compat._backend.optimizer_parts import uses_locking
+from tf1compat._backend.contrib.optimizer_parts import uses_locking
 
 
 def setting(value: Any, variable: Any) -> Any:

@@ -4,7 +4,7 @@ import warnings
 from typing import Any, Optional
 
 from tf1compat._backend import tf
-from tf1compat._backend.optimizer_parts import uses_locking
+from tf1compat._backend.contrib.optimizer_parts import uses_locking
 from tf1compat._legacy.contrib.opt import updates
 
 

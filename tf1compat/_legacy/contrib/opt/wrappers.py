@@ -5,7 +5,7 @@ import functools
 from typing import Any, Callable, Dict, List, Optional
 
 from tf1compat._backend import tf
-from tf1compat._backend.optimizer_parts import by_checkpoint_name, uses_locking
+from tf1compat._backend.contrib.optimizer_parts import by_checkpoint_name, uses_locking
 from tf1compat._legacy.contrib.opt import updates
 from tf1compat.errors import InvalidTypeError, InvalidValueError
 

@@ -2,7 +2,8 @@
 
 from typing import Any, Tuple
 
-from tf1compat._backend import recurrent, tf
+from tf1compat._backend import tf
+from tf1compat._backend.contrib import recurrent
 
 _LSTM_INPUTS = ("x", "cs_prev", "h_prev", "w", "wci", "wcf", "wco", "b")
 _LSTM_GATES = ("i", "cs", "f", "o", "ci", "co")

@@ -4,7 +4,8 @@ import math
 from typing import Any, Optional, Tuple
 
 from tf1compat import errors
-from tf1compat._backend import recurrent, tf
+from tf1compat._backend import tf
+from tf1compat._backend.contrib import recurrent
 from tf1compat._legacy.cells import RNNCell, assert_like_rnncell, without_autograph
 from tf1compat._legacy.contrib.rnn import parts
 from tf1compat._legacy.contrib.rnn.sizes import WrappedSizes

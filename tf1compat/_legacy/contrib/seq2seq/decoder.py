@@ -4,7 +4,8 @@ import abc
 from typing import Any, NamedTuple, Optional, Tuple
 
 from tf1compat import errors
-from tf1compat._backend import recurrent, tf
+from tf1compat._backend import tf
+from tf1compat._backend.contrib import recurrent
 from tf1compat._legacy.cells import assert_like_rnncell, zero_state_tensors
 from tf1compat._legacy.contrib.rnn.parts import swap_batch_and_time
 from tf1compat._legacy.contrib.seq2seq import arguments

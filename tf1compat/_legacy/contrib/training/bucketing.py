@@ -4,7 +4,7 @@ import functools
 from typing import Any, List, Optional
 
 from tf1compat._backend import tf
-from tf1compat._backend.input_queues import restore_sparse_tensors, store_sparse_tensors
+from tf1compat._backend.contrib.input_queues import restore_sparse_tensors, store_sparse_tensors
 from tf1compat.errors import InvalidTypeError, InvalidValueError
 
 

@@ -6,7 +6,7 @@ import re
 from typing import Any, Dict, Iterator, Optional, Tuple
 
 from tf1compat._backend import tf
-from tf1compat._backend.messages import register_collection
+from tf1compat._backend.contrib.messages import register_collection
 from tf1compat._legacy.contrib.training.hparam_message import HParamDef
 from tf1compat.errors import InvalidValueError
 

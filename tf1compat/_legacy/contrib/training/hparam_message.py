@@ -1,6 +1,6 @@
 """HParamDef, the form in which a meta graph stores HParams."""
 
-from tf1compat._backend.messages import classes, describe
+from tf1compat._backend.contrib.messages import classes, describe
 
 _entry = describe("HparamEntry", "string key = 1", "HParamDef.HParamType value = 2")
 _entry.options.map_entry = True

@@ -3,7 +3,7 @@
 from typing import Any, Callable, List, Optional
 
 from tf1compat._backend import tf
-from tf1compat._backend.optimizer_parts import assign_moving_average
+from tf1compat._backend.contrib.optimizer_parts import assign_moving_average
 
 
 def resample_at_rate(

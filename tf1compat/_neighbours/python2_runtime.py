@@ -11,10 +11,10 @@ import types
 from collections.abc import ItemsView, KeysView, Mapping, ValuesView
 from typing import Any, Callable, Dict, Iterable, Tuple
 
-from tf1compat._legacy.python import modules, overlay, python2_builtins, python2_names, python2_random, runtime, source
-from tf1compat._legacy.python.one_element import convertible, formattable  # noqa: F401
-from tf1compat._legacy.python.python2_builtins import exception, print_statement  # noqa: F401
-from tf1compat._legacy.python.runtime import decoder  # noqa: F401
+from tf1compat._neighbours import modules, overlay, python2_builtins, python2_names, python2_random, runtime, source
+from tf1compat._neighbours.one_element import convertible, formattable  # noqa: F401
+from tf1compat._neighbours.python2_builtins import exception, print_statement  # noqa: F401
+from tf1compat._neighbours.runtime import decoder  # noqa: F401
 
 BUILTINS = "filter input map print range round sorted zip".split()
 

@@ -9,8 +9,8 @@ from typing import Any, Callable, Dict, Iterable, Optional
 
 from tf1compat import _repairs
 from tf1compat._catalog import python_names as table
-from tf1compat._legacy.python import modules
-from tf1compat._legacy.python.one_element import convertible, formattable  # noqa: F401
+from tf1compat._neighbours import modules
+from tf1compat._neighbours.one_element import convertible, formattable  # noqa: F401
 
 
 def _itemset(values: Any, *arguments: Any) -> None:

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from tests.legacy.python.support import execute
-from tf1compat._legacy import python as old_python
+from tests.neighbours.support import execute
+from tf1compat import _neighbours
 
 
 def hint_for(source, python2=False):
     try:
         execute(source, python2, np=np)
     except Exception as error:
-        return old_python.hint(error)
+        return _neighbours.hint(error)
     pytest.skip("this release still allows it")
 
 

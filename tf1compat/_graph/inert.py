@@ -7,8 +7,8 @@ the only time it reads them, it subtracts a difference times zero.
 from typing import Any, Optional
 
 from tf1compat._backend import tf
-from tf1compat._train.flow import MERGES, SWITCHES, Condition, Conditions, Flow, exclude_each_other
-from tf1compat._train.functions import CONDS, Library, callees, producer
+from tf1compat._graph.flow import MERGES, SWITCHES, Condition, Conditions, Flow, exclude_each_other
+from tf1compat._graph.functions import CONDS, Library, callees, producer
 
 _DEEPEST = 16
 

@@ -9,29 +9,28 @@ from unittest import mock
 import numpy
 import pytest
 
-from tests.legacy.python.support import launch
-from tf1compat import _repairs, errors
-from tf1compat._legacy import python as old_python
+from tests.neighbours.support import launch
+from tf1compat import _neighbours, _repairs, errors
 
 
 @pytest.fixture
 def np():
-    return old_python.load("numpy")
+    return _neighbours.load("numpy")
 
 
 def test_real_modules_gain_nothing():
     for path, name in [("numpy", "float"), ("numpy", "array"), ("collections", "Mapping"), ("time", "clock")]:
         before = dict(vars(importlib.import_module(path)))
-        getattr(old_python.load(path), name)
+        getattr(_neighbours.load(path), name)
         assert vars(sys.modules[path]).get(name) is before.get(name)
-    old_python.load("cPickle")
+    _neighbours.load("cPickle")
     assert "cPickle" not in sys.modules
 
 
 def test_passes_for_the_module(np):
     assert isinstance(np, types.ModuleType) and inspect.ismodule(np)
     assert (np.__name__, np.__doc__, repr(np)) == ("numpy", numpy.__doc__, repr(numpy))
-    assert np.zeros is numpy.zeros and np.lib is old_python.load("numpy.lib")
+    assert np.zeros is numpy.zeros and np.lib is _neighbours.load("numpy.lib")
     assert {"asscalar", *dir(numpy)} <= set(dir(np))
     assert not hasattr(np, "never_there")
 
@@ -54,10 +53,10 @@ def test_a_wrapper_of_an_adapted_function_does_not_call_itself(np, monkeypatch):
 
 
 def test_functions_and_modules_pickle(np):
-    for value in (np.array, np.asscalar, np.vstack, old_python.load("scipy.misc").imresize):
+    for value in (np.array, np.asscalar, np.vstack, _neighbours.load("scipy.misc").imresize):
         assert pickle.loads(pickle.dumps(value)) == value
     assert pickle.loads(pickle.dumps(np.array)) is np.array
-    assert copy.deepcopy(old_python.load("cPickle")) is old_python.load("cPickle")
+    assert copy.deepcopy(_neighbours.load("cPickle")) is _neighbours.load("cPickle")
 
 
 def test_an_adapted_builtin_does_not_become_a_method(np):
@@ -70,13 +69,13 @@ def test_an_adapted_builtin_does_not_become_a_method(np):
 def test_star_import_brings_old_names_and_hides_no_builtin(np):
     assert {"Inf", "product", "mat", "zeros"} <= set(np.__all__)
     assert not {"max", "min", "round", "abs", "bool", "float", "int"} & set(np.__all__)
-    assert {"clock", "sleep"} <= set(dir(old_python.load("time")))
-    assert [name for name in old_python.load("scipy").__all__ if name == "zeros"] == ["zeros"]
+    assert {"clock", "sleep"} <= set(dir(_neighbours.load("time")))
+    assert [name for name in _neighbours.load("scipy").__all__ if name == "zeros"] == ["zeros"]
 
 
 def test_reload_takes_an_overlay():
-    string = old_python.load("string")
-    assert old_python.load("importlib").reload(string) is string
+    string = _neighbours.load("string")
+    assert _neighbours.load("importlib").reload(string) is string
 
 
 def test_a_name_without_repair_gives_the_way_out(np):
@@ -88,11 +87,11 @@ def test_a_name_without_repair_gives_the_way_out(np):
 
 def test_missing_modules_fail_as_in_python():
     with pytest.raises(ModuleNotFoundError, match="'numpy.never_there'"):
-        old_python.load("numpy.never_there")
+        _neighbours.load("numpy.never_there")
 
 
 def test_use_is_noted():
-    old_python.load("itertools").izip_longest  # noqa: B018
+    _neighbours.load("itertools").izip_longest  # noqa: B018
     assert _repairs.USED["itertools.izip_longest"] == "is now itertools.zip_longest"
 
 

@@ -4,10 +4,9 @@ import ast
 import os
 from typing import Any, Iterator, List, Set
 
-from tf1compat import _python2
 from tf1compat._catalog import python_names as table
-from tf1compat._legacy.python import python2_runtime, rewrite
-from tf1compat._legacy.python.rewrite import RUNTIME, SCOPES, expression, in_scope, placed, statements
+from tf1compat._neighbours import python2_runtime, python2_syntax, rewrite
+from tf1compat._neighbours.rewrite import RUNTIME, SCOPES, expression, in_scope, placed, statements
 
 
 def translate(tree: ast.Module, path: str) -> ast.Module:
@@ -86,7 +85,7 @@ class _Translator(rewrite.Repairer):
 
     def __init__(self, tree: ast.Module, path: str) -> None:
         super().__init__(tree)
-        self.futures = _python2.futures(tree)
+        self.futures = python2_syntax.futures(tree)
         self.folder = os.path.dirname(os.path.abspath(path))
         self.depth = 0
         self.divisions = 0  # that may be of integers

@@ -4,16 +4,16 @@ import importlib
 
 import pytest
 
-from tests.legacy.python import expressions
-from tests.legacy.python.support import recorded
+from tests.neighbours import expressions
+from tests.neighbours.support import recorded
+from tf1compat import _neighbours
 from tf1compat._catalog import python_names
-from tf1compat._legacy import python as old_python
 
 RESULTS = recorded("expressions")
 
 
 def load(name):
-    return old_python.load(name) if old_python.serves(name.partition(".")[0]) else importlib.import_module(name)
+    return _neighbours.load(name) if _neighbours.serves(name.partition(".")[0]) else importlib.import_module(name)
 
 
 def approximately(value):
@@ -27,7 +27,7 @@ def approximately(value):
 @pytest.mark.parametrize("expression", expressions.read(), ids=lambda expression: expression[:50])
 def test_expression_gives_the_old_result(expression, tmp_path):
     result = expressions.evaluate(
-        expression, str(tmp_path), load, lambda text: old_python.compile_source(text.encode(), "script.py", False)
+        expression, str(tmp_path), load, lambda text: _neighbours.compile_source(text.encode(), "script.py", False)
     )
     assert result == approximately(RESULTS[expression])
 
@@ -39,7 +39,7 @@ def test_every_old_name_resolves_or_has_a_way_out(path, names):
         try:
             getattr(module, name)
         except (AttributeError, RuntimeError) as error:
-            if "was removed" not in f"{error} {old_python.hint(error)}":
+            if "was removed" not in f"{error} {_neighbours.hint(error)}":
                 lost.append(name)
     assert lost == []
 
@@ -53,6 +53,6 @@ def test_every_row_resolves():
             module, _, name = path.rpartition(".")
             if path in python_names.MODULES:
                 load(path)
-            elif module not in python_names.NEVER_OVERLAID and not hasattr(old_python.load(module), name):
+            elif module not in python_names.NEVER_OVERLAID and not hasattr(_neighbours.load(module), name):
                 lost.append(path)
     assert lost == []

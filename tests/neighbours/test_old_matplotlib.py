@@ -6,7 +6,7 @@ import pytest
 @pytest.mark.parametrize("key", ["pgf.preamble", "text.latex.preamble"])
 def test_a_preamble_may_be_a_list_of_lines(key):
     matplotlib = pytest.importorskip("matplotlib", minversion="3.3")
-    importlib.import_module("tf1compat._legacy.old_matplotlib")
+    importlib.import_module("tf1compat._neighbours.old_matplotlib")
     with matplotlib.rc_context():
         matplotlib.rcParams.update({key: ["first", "second"]})
         assert matplotlib.rcParams[key] == "first\nsecond"

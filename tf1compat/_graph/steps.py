@@ -7,7 +7,7 @@ import weakref
 from typing import Any, Callable, Dict, List, MutableMapping, Tuple
 
 from tf1compat._backend import patches, tf
-from tf1compat._backend.walks import ancestors, reachable
+from tf1compat._graph.walks import ancestors, reachable
 
 OPTIMIZER_KERNEL = re.compile(r"(Resource)?(Sparse)?Apply[A-Z]")
 _INCREMENT = re.compile(r"Assign(Add|Sub)|(Resource)?Scatter(Nd)?(Add|Sub)")

@@ -5,7 +5,7 @@ import pickle
 import sys
 from typing import Any, Dict, Iterable, Optional, Sequence
 
-from tf1compat._legacy.python import source
+from tf1compat._neighbours import source
 
 basestring = (str, bytes)
 

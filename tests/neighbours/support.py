@@ -4,7 +4,7 @@ import sys
 import textwrap
 from pathlib import Path
 
-from tf1compat._legacy import python as old_python
+from tf1compat import _neighbours
 
 HERE = Path(__file__).parent
 
@@ -15,8 +15,8 @@ def recorded(name):
 
 def execute(source, python2=False, **namespace):
     """Runs `source` with its repairs, and returns its namespace."""
-    old_python.prepare_globals(namespace, python2)
-    exec(old_python.compile_source(textwrap.dedent(source).encode(), "script.py", python2), namespace)
+    _neighbours.prepare_globals(namespace, python2)
+    exec(_neighbours.compile_source(textwrap.dedent(source).encode(), "script.py", python2), namespace)
     return namespace
 
 

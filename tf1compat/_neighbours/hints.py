@@ -77,7 +77,7 @@ def _about_a_name(message: str) -> Optional[str]:
 
 
 def _python2_is_on(error: BaseException) -> bool:
-    from tf1compat._legacy.python.source import PYTHON2_MARK
+    from tf1compat._neighbours.source import PYTHON2_MARK
 
     traceback = error.__traceback__
     while traceback is not None and PYTHON2_MARK not in traceback.tb_frame.f_globals:

@@ -7,8 +7,8 @@ so the real reader is the first op that computes something from the view.
 from typing import Any, Dict, List, NamedTuple, Optional, Set, Tuple
 
 from tf1compat._backend import tf
-from tf1compat._train.flow import BACK_EDGES, ENTERS, EXITS, MERGES, SWITCHES, Condition, Conditions, Flow
-from tf1compat._train.functions import CALLERS, LOOPS, SHAPE_READERS, Library, writes_resource
+from tf1compat._graph.flow import BACK_EDGES, ENTERS, EXITS, MERGES, SWITCHES, Condition, Conditions, Flow
+from tf1compat._graph.functions import CALLERS, LOOPS, SHAPE_READERS, Library, writes_resource
 
 VARIABLES = frozenset({"Variable", "VariableV2", "VarHandleOp"})
 _FORWARDERS = SWITCHES | {"Identity", "RefIdentity", "IdentityN"}

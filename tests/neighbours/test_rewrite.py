@@ -4,13 +4,13 @@ import traceback
 import numpy as np
 import pytest
 
-from tests.legacy.python.support import execute
-from tf1compat._legacy import python as old_python
+from tests.neighbours.support import execute
+from tf1compat import _neighbours
 
 
 def test_a_file_that_needs_nothing_compiles_as_under_python():
     source = b"def f(x):\n    return x.shape  # xrange, tostring\n"
-    assert old_python.compile_source(source, "a.py", False) == compile(source, "a.py", "exec", dont_inherit=True)
+    assert _neighbours.compile_source(source, "a.py", False) == compile(source, "a.py", "exec", dont_inherit=True)
 
 
 def test_methods_of_other_objects_are_left_alone():
@@ -73,7 +73,7 @@ def test_an_array_of_one_element_serves_as_a_number(python2):
 
 def test_cells_are_repaired():
     namespace = {"np": np}
-    exec(compile(old_python.repair_tree(ast.parse("x = np.uint8([1]).tostring()")), "<cell>", "exec"), namespace)
+    exec(compile(_neighbours.repair_tree(ast.parse("x = np.uint8([1]).tostring()")), "<cell>", "exec"), namespace)
     assert namespace["x"] == b"\x01"
 
 
@@ -87,5 +87,5 @@ def test_cells_are_repaired():
 )
 def test_files_as_users_save_them(source, python2):
     namespace = {}
-    exec(old_python.compile_source(source, "a.py", python2), namespace)
+    exec(_neighbours.compile_source(source, "a.py", python2), namespace)
     assert namespace["x"] == "\xe9"

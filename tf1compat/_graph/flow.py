@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any, Dict, FrozenSet, Iterable, Iterator, List, NamedTuple, Sequence, Tuple
 
 from tf1compat._backend import tf
-from tf1compat._backend.walks import parents
+from tf1compat._graph.walks import parents
 
 SWITCHES = frozenset({"Switch", "RefSwitch"})
 MERGES = frozenset({"Merge", "RefMerge"})

@@ -3,10 +3,10 @@
 from typing import Any, Container, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence
 
 from tf1compat._backend import graphs
-from tf1compat._train.accesses import Access, Use, uses, written_variables
-from tf1compat._train.flow import PLACEHOLDERS, Flow, exclude_each_other
-from tf1compat._train.functions import Library, has_side_effects
-from tf1compat._train.inert import is_inert
+from tf1compat._graph.accesses import Access, Use, uses, written_variables
+from tf1compat._graph.flow import PLACEHOLDERS, Flow, exclude_each_other
+from tf1compat._graph.functions import Library, has_side_effects
+from tf1compat._graph.inert import is_inert
 
 
 class Race(NamedTuple):

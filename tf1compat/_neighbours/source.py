@@ -7,7 +7,7 @@ from types import CodeType
 from typing import Any, Dict, Optional
 
 from tf1compat import _repairs
-from tf1compat._legacy.python import rewrite
+from tf1compat._neighbours import rewrite
 
 PYTHON2_ADVICE = "this is Python 2: run it with `python -m tf1compat run --python2`"
 #: Marks the namespace of a module that is translated from Python 2.
@@ -49,10 +49,10 @@ def prepare_globals(namespace: Dict[str, Any], python2: bool) -> None:
 
 
 def _is_python2(source: bytes) -> bool:
-    from tf1compat import _python2
+    from tf1compat._neighbours import python2_syntax
 
     try:
-        _python2.parse(importlib.util.decode_source(source), "<source>")
+        python2_syntax.parse(importlib.util.decode_source(source), "<source>")
     except (SyntaxError, ValueError):
         return False
     return True
@@ -60,8 +60,7 @@ def _is_python2(source: bytes) -> bool:
 
 def _translate(source: bytes, path: str) -> Optional[CodeType]:
     """None for a file that only Python 3 can run."""
-    from tf1compat import _python2
-    from tf1compat._legacy.python import python2_rewrite
+    from tf1compat._neighbours import python2_rewrite, python2_syntax
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Python 2 had none of Python 3's complaints
@@ -69,10 +68,10 @@ def _translate(source: bytes, path: str) -> Optional[CodeType]:
             as_python3: Optional[ast.Module] = ast.parse(source, path)
         except SyntaxError:
             as_python3 = None
-        if as_python3 is not None and _python2.needs_python3(as_python3):
+        if as_python3 is not None and python2_syntax.needs_python3(as_python3):
             return None
         try:
-            tree, _ = _python2.parse(importlib.util.decode_source(source), path)
+            tree, _ = python2_syntax.parse(importlib.util.decode_source(source), path)
         except UnicodeDecodeError:
             return None
         except SyntaxError:

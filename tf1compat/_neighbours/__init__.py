@@ -3,8 +3,8 @@
 Nothing here imports TensorFlow or changes a real module.
 """
 
-from tf1compat._legacy.python.hints import hint
-from tf1compat._legacy.python.modules import load, serves
-from tf1compat._legacy.python.source import compile_source, prepare_globals, repair_tree
+from tf1compat._neighbours.hints import hint
+from tf1compat._neighbours.modules import load, serves
+from tf1compat._neighbours.source import compile_source, prepare_globals, repair_tree
 
 __all__ = ["compile_source", "hint", "load", "prepare_globals", "repair_tree", "serves"]

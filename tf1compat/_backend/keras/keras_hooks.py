@@ -5,7 +5,7 @@ from typing import Any, Callable, Dict, List, Optional
 
 from tensorflow.python.keras.utils.generic_utils import to_snake_case
 
-from tf1compat._backend import keras2
+from tf1compat._backend.keras import keras2
 
 
 def exported_names(real: type) -> Dict[str, Any]:

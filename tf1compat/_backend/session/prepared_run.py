@@ -16,7 +16,8 @@ from tensorflow.python.ops import resource_variable_ops
 from tensorflow.python.ops.session_ops import TensorHandle
 from tensorflow.python.util import nest
 
-from tf1compat._backend import caller_thread, moved, tf
+from tf1compat._backend import moved, tf
+from tf1compat._backend.session import caller_thread
 
 c_api: Any = sessions.tf_session
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from tests.legacy.python.support import HERE, execute, launch, recorded
-from tf1compat._legacy import python as old_python
+from tests.neighbours.support import HERE, execute, launch, recorded
+from tf1compat import _neighbours
 
 OUTPUT = recorded("python2")
 
@@ -45,8 +45,8 @@ def test_division_stays_python_2s_in_a_dataset_map(tf1, tmp_path):
         "data = tf.data.Dataset.from_tensors(0.0).map(shift)\n"
         "data = data.map(lambda x: x + 5 / 2)\n"
     )
-    namespace = {"tf": tf1, "json": old_python.load("json"), "__name__": "pipeline"}
-    exec(old_python.compile_source(path.read_bytes(), str(path), True), namespace)
+    namespace = {"tf": tf1, "json": _neighbours.load("json"), "__name__": "pipeline"}
+    exec(_neighbours.compile_source(path.read_bytes(), str(path), True), namespace)
     with tf1.Session() as session:
         assert session.run(tf1.data.make_one_shot_iterator(namespace["data"]).get_next()) == 6
 
@@ -67,10 +67,10 @@ def test_syntax_error_suggests_the_flag_only_for_python_2():
 
 
 def test_cpickle_reads_what_python_2_wrote():
-    assert old_python.load("cPickle").loads(b"(dp0\nS'caf\\xe9'\np1\nI1\ns.") == {"caf\xe9": 1}
+    assert _neighbours.load("cPickle").loads(b"(dp0\nS'caf\\xe9'\np1\nI1\ns.") == {"caf\xe9": 1}
 
 
 def test_stringio_takes_bytes_too():
-    file = old_python.load("StringIO").StringIO()
+    file = _neighbours.load("StringIO").StringIO()
     file.write(b"\x89PNG")
     assert file.getvalue() == b"\x89PNG"

@@ -5,7 +5,7 @@ from types import CodeType
 from typing import Any, Iterable, Iterator, List, Optional, Set, TypeVar
 
 from tf1compat._catalog import python_names as table
-from tf1compat._legacy.python import one_element
+from tf1compat._neighbours import one_element
 
 Node = TypeVar("Node", bound=ast.AST)
 

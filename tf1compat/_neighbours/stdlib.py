@@ -8,7 +8,7 @@ import time
 from collections.abc import Set
 from typing import Any, Callable
 
-from tf1compat._legacy.python import overlay, python2_random
+from tf1compat._neighbours import overlay, python2_random
 
 Function = Callable[..., Any]
 Note = Callable[[str], None]

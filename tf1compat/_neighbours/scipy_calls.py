@@ -5,7 +5,7 @@ from typing import Any, Dict, Tuple
 
 import numpy as np
 
-from tf1compat._legacy.python.numpy_calls import Function, Note
+from tf1compat._neighbours.numpy_calls import Function, Note
 
 ModeResult = collections.namedtuple("ModeResult", ["mode", "count"])  # type: ignore[misc]
 

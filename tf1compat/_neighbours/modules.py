@@ -11,7 +11,7 @@ from typing import Any, Dict, List, Set, Tuple
 
 from tf1compat import _repairs, errors
 from tf1compat._catalog import python_names as table
-from tf1compat._legacy.python import overlay
+from tf1compat._neighbours import overlay
 
 _ROWS: Dict[str, Dict[str, table.Name]] = {}
 _CHILDREN: Dict[str, Set[str]] = {}

@@ -1,0 +1,1 @@
+"""Adapters to the private names that contrib builds on."""

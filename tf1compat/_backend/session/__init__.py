@@ -1,0 +1,1 @@
+"""How sessions run: the one hook over every way to run a graph, and what registers with it needs."""
