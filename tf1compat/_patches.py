@@ -1,0 +1,35 @@
+"""Every change that tf1compat makes to code that is not its own, and so to the whole process.
+
+The recorder and the sandbox, which run in a Python that has nothing of ours, keep their own.
+"""
+
+from typing import Dict, Set
+
+#: What each patch does. Sorted by name.
+PATCHES: Dict[str, str] = {
+    "estimator errors": "Estimator's methods name a damaged checkpoint",
+    "excepthook": "an uncaught error gets a hint, and loses our frames",
+    "gradients": "gradients are registered for the ops that we emit, where TensorFlow has none",
+    "imports": "`__import__` and `importlib.import_module` give the user's code the view",
+    "matplotlib preamble": "rcParams take a LaTeX preamble as a list",
+    "pytest rewriting": "under `pytest --tf1`, test modules get their repairs",
+    "seeds": "under a seed, op seeds are derived alike on every release, and 1.15 does not fuse shuffle and repeat",
+    "session hook": "every way to run a graph goes through the registered observers",
+    "source loading": "the user's files are compiled with their repairs",
+    "tuned graph": "under --tune, a session may run a rewritten copy of its graph",
+}
+#: Those that this process has made.
+applied: Set[str] = set()
+
+
+def record(patch: str) -> None:
+    """For a patch that is no assignment, such as an entry in a registry."""
+    if patch not in PATCHES:
+        raise KeyError(f"{patch!r} is not listed in {__name__}")
+    applied.add(patch)
+
+
+def replace(patch: str, owner: object, name: str, value: object) -> None:
+    """Sets an attribute of someone else's module or class."""
+    record(patch)
+    setattr(owner, name, value)
