@@ -40,11 +40,11 @@ setup(
     python_requires=">=3.7",
     packages=find_packages(include=["tf1compat", "tf1compat.*"]),
     package_data={"": ["py.typed", "*.txt", "*.html"]},
-    install_requires=[*tensorflow_requirement(), "fissix", "rich", "six", "tensorflow-estimator", "tf-slim"],
+    install_requires=[*tensorflow_requirement(), "fissix", "six", "tensorflow-estimator", "tf-slim"],
     extras_require={
         "keras": ["tf-keras"],
         "scipy": ["pillow", "scipy"],
-        "examples": ["matplotlib", "scikit-learn"],
+        "examples": ["matplotlib", "rich", "scikit-learn"],
         "test": ["hypothesis", "mock", "pillow", "pytest", "scipy", "setuptools", "wheel"],
     },
     entry_points={

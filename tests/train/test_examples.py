@@ -10,6 +10,7 @@ pytestmark = pytest.mark.process
 def test_digits_resumes_and_reaches_97_percent(tmp_path):
     pytest.importorskip("sklearn")
     pytest.importorskip("matplotlib")
+    pytest.importorskip("rich")
     script = ROOT / "examples" / "digits.py"
     assert python(script, "--epochs", 2, cwd=str(tmp_path)).returncode == 0
     result = python(script, "--epochs", 12, cwd=str(tmp_path))
