@@ -59,6 +59,12 @@ def test_sound_code_is_clean(tmp_path):
     assert "saw 2" in result.stderr
 
 
+@pytest.mark.process
+def test_a_script_that_never_trains_is_not_called_clean(tmp_path):
+    result = check(tmp_path, "import tensorflow as tf\ntf.Session().run(tf.constant(1))")
+    assert (result.returncode, result.stdout) == (2, "") and "no training step" in result.stderr
+
+
 @pytest.mark.parametrize(
     "source, options, words",
     [("raise KeyError", [], "exit status 1"), ("", [], "no session"), ("", ["--steps", "0"], "1 or more")],

@@ -69,10 +69,16 @@ def _problem(status: Optional[int], reports: List[Dict[str, Any]], findings: Lis
         if report["error"]:
             return f"the graph could not be analysed. Please report this:\n{report['error']}"
     # Many scripts stop by themselves at a NaN.
-    if status and not any(finding.kind == "not-finite" for finding in findings):
+    met_nan = any(finding.kind == "not-finite" for finding in findings)
+    if status and not met_nan:
         return f"the script failed with exit status {status}. Get it running with `tf1compat run` first."
     if not reports:
         return "the script ran no session, so there was nothing to check. Give it the arguments that make it train."
+    if not met_nan and not any(report["steps"] for report in reports):
+        return (
+            "the script made no training step: none of its session calls updated a weight or computed a gradient. "
+            "Give it the arguments that make it train, and an output folder without a finished run to resume from."
+        )
     return None
 
 
