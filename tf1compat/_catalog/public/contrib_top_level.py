@@ -9,7 +9,6 @@ _NO_KERNELS = {
     "fused_conv": "Use tf.nn.conv2d, bias_add and relu, which TensorFlow fuses by itself.",
     "input_pipeline": "Use tf.data.Dataset.from_tensor_slices(...).repeat().",
     "libsvm": "Read the files with sklearn.datasets.load_svmlight_file.",
-    "memory_stats": "Use tf.compat.v2.config.experimental.get_memory_info.",
     "nearest_neighbor": "Hash with tf.matmul and tf.sign, or search with the package faiss.",
     "periodic_resample": "Use tf.depth_to_space, or tf.reshape and tf.transpose.",
     "reduce_slice_ops": "Use tf.math.segment_sum and its siblings.",
