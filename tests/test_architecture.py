@@ -9,7 +9,7 @@ import pytest
 from tests.support import RELEASE, ROOT, python
 
 PACKAGE = ROOT / "tf1compat"
-OPEN_TO_ALL = {"errors", "_repairs", "_types"}
+OPEN_TO_ALL = {"errors", "_patches", "_repairs", "_types"}
 # These run in the reference Python, which has nothing of ours.
 STAND_ALONE = ["_compare.distance", "_compare.follower", "_compare.recorder", "_sandbox.bootstrap"]
 MAY_IMPORT = {

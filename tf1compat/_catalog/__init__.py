@@ -9,18 +9,13 @@ import os
 import pkgutil
 from typing import Dict, Iterator, List, Optional, Tuple
 
-from tf1compat._catalog.rows import NATIVE, REST, SUPPLIED, UNSUPPORTED, Entry, Modules
+from tf1compat._catalog.merging import Table, merge
+from tf1compat._catalog.rows import NATIVE, REST, SUPPLIED, UNSUPPORTED, Entry, Modules, join
 
 __all__ = ["NATIVE", "REST", "SUPPLIED", "UNSUPPORTED", "Entry", "explain", "join", "lookup", "members", "walk"]
 
-Table = Dict[str, Dict[str, Entry]]
-
 _FOLDER = os.path.dirname(__file__)
 _PRIVATE_ROOTS = ("compiler", "core", "python", "tools")
-
-
-def join(module: str, name: str) -> str:
-    return f"{module}.{name}" if module else name
 
 
 @functools.lru_cache(maxsize=None)
@@ -28,17 +23,7 @@ def _files(group: str) -> List[str]:
     return sorted(found.name for found in pkgutil.iter_modules([os.path.join(_FOLDER, group)]))
 
 
-def _add(table: Table, modules: Modules) -> None:
-    for path, rows in modules.items():
-        entries = table.setdefault(path, {})
-        for row in rows:
-            for name, entry in row.items():
-                earlier = entries.get(name, Entry(NATIVE))
-                difference = entry.difference or earlier.difference
-                entries[name] = (entry if entry.status else earlier)._replace(difference=difference)
-
-
-def _link_modules(table: Table, status: str) -> None:
+def _link_modules(table: Table, status: str) -> Table:
     """Enters every module in its parent, unless a row there says that it is something else."""
     for path in list(table):
         while path:
@@ -47,35 +32,38 @@ def _link_modules(table: Table, status: str) -> None:
             entry = entries.get(name, Entry(status))
             if entry.status != UNSUPPORTED and not entry.alias and not entry.source:
                 entries[name] = entry._replace(is_module=True)
-
-
-def _read(group: str, files: List[str], table: Table, status: str) -> Table:
-    for file in files:
-        _add(table, importlib.import_module(f"{__name__}.{group}.{file}").MODULES)
-    _link_modules(table, status)
     return table
+
+
+def _read(group: str, files: List[str]) -> Dict[str, Modules]:
+    return {f"{group}/{file}.py": importlib.import_module(f"{__name__}.{group}.{file}").MODULES for file in files}
 
 
 @functools.lru_cache(maxsize=None)
 def _public() -> Table:
     native = Entry(NATIVE)
-    table: Table = {"": dict.fromkeys(_PRIVATE_ROOTS, Entry(NATIVE, is_module=True))}
-    table["contrib"] = {name: Entry(SUPPLIED, is_module=True) for name in _files("contrib")}
+    recorded: Table = {"": dict.fromkeys(_PRIVATE_ROOTS, Entry(NATIVE, is_module=True))}
     with open(os.path.join(_FOLDER, "public-1.15.txt"), encoding="ascii") as lines:
         for line in lines:
             module, _, name = line.strip().rpartition(".")
-            table.setdefault(module, {})[name] = native
-    return _read("public", _files("public"), table, SUPPLIED)
+            recorded.setdefault(module, {})[name] = native
+    # A file of contrib is read only when its namespace is used.
+    unread = {name: Entry(SUPPLIED, is_module=True) for name in _files("contrib")}
+    namespaces: Dict[str, Modules] = {f"contrib/{name}.py": {"contrib": [{name: unread[name]}]} for name in unread}
+    return _link_modules(merge({**namespaces, **_read("public", _files("public"))}, recorded), SUPPLIED)
 
 
 @functools.lru_cache(maxsize=None)
 def _private() -> Table:
-    return _read("private", _files("private"), {}, NATIVE)
+    recorded = merge(_read("private", ["by_diff"]), {})
+    by_hand = _read("private", [file for file in _files("private") if file != "by_diff"])
+    return _link_modules(merge(by_hand, recorded), NATIVE)
 
 
 @functools.lru_cache(maxsize=None)
 def _contrib(namespace: str) -> Table:
-    return _read("contrib", [namespace] if namespace in _files("contrib") else [], {}, SUPPLIED)
+    files = _read("contrib", [namespace] if namespace in _files("contrib") else [])
+    return _link_modules(merge(files, {}), SUPPLIED)
 
 
 def members(module: str) -> Dict[str, Entry]:

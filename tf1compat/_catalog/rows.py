@@ -11,7 +11,8 @@ A catalog file defines `MODULES`, which maps a module's path below `tf` to its r
     }
 
 Every key and every parent of a key is a module. `names` is separated by white space; `ours=theirs` takes a name from
-another attribute of the source, which may be dotted. A later row overrides an earlier one.
+another attribute of the source, which may be dotted. A row overrides what a script recorded in the folder's
+text files, but no other row: a name that two rows define differently is an error.
 """
 
 from typing import Dict, List, NamedTuple
@@ -41,6 +42,10 @@ class Entry(NamedTuple):
 
 Row = Dict[str, Entry]
 Modules = Dict[str, List[Row]]
+
+
+def join(module: str, name: str) -> str:
+    return f"{module}.{name}" if module else name
 
 
 def _targets(names: str) -> Dict[str, str]:

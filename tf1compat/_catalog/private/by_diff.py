@@ -1,4 +1,4 @@
-"""Private names that have moved since 1.15, read from private-1.15.txt. Files that sort after this one override it.
+"""Private names that have moved since 1.15, read from private-1.15.txt. A row in another file overrides it.
 
 There a module is `open` if every release has it, so that its other names pass through, and otherwise `closed`.
 Each indented line below it is a verb, a place and names:

@@ -8,8 +8,8 @@ _OURS = f"{KERAS}.standalone"
 _FUNCTIONS = f"{KERAS}.functions"
 
 
-def _as_in_tf(module: str) -> Row:
-    return same_as(f"keras.{module}", names_in(module))
+def _as_in_tf(module: str, but: str = "") -> Row:
+    return same_as(f"keras.{module}", " ".join(name for name in names_in(module).split() if name not in but.split()))
 
 
 _DECONVOLUTIONS = (
@@ -35,7 +35,7 @@ MODULES: Modules = {
         same_as("keras", "activations applications datasets preprocessing regularizers wrappers"),
     ],
     "_keras.backend": [
-        _as_in_tf("backend"),
+        _as_in_tf("backend", but="function"),
         same_as("_keras", "common=backend tensorflow_backend=backend"),
         supplied("tf1compat", "tf=v1"),
         supplied(
@@ -86,10 +86,14 @@ MODULES: Modules = {
         ]
         for family, names in _FAMILIES.items()
     },
-    "_keras.losses": [_as_in_tf("losses"), _COSINE, under(KERAS, "losses/", "CosineSimilarity get")],
-    "_keras.metrics": [_as_in_tf("metrics"), _COSINE],
+    "_keras.losses": [
+        _as_in_tf("losses", but="CosineSimilarity cosine cosine_proximity get"),
+        _COSINE,
+        under(KERAS, "losses/", "CosineSimilarity get"),
+    ],
+    "_keras.metrics": [_as_in_tf("metrics", but="cosine cosine_proximity"), _COSINE],
     "_keras.models": [
-        _as_in_tf("models"),
+        _as_in_tf("models", but=f"Model Sequential {_LOADERS}"),
         under(_OURS, "models/", f"Model Sequential {_LOADERS}"),
         _BASES,
         same_as("_keras", "K=backend"),
