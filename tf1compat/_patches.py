@@ -12,10 +12,13 @@ PATCHES: Dict[str, str] = {
     "gradients": "gradients are registered for the ops that we emit, where TensorFlow has none",
     "imports": "`__import__` and `importlib.import_module` give the user's code the view",
     "matplotlib preamble": "rcParams take a LaTeX preamble as a list",
+    "operation constructor": "`tf.Operation` takes a NodeDef, where it would abort the process",
     "pytest rewriting": "under `pytest --tf1`, test modules get their repairs",
     "seeds": "under a seed, op seeds are derived alike on every release, and 1.15 does not fuse shuffle and repeat",
     "session hook": "every way to run a graph goes through the registered observers",
+    "shapes": "a size may be a whole float or a bool, and for the user's code unknown sizes are true and unequal",
     "source loading": "the user's files are compiled with their repairs",
+    "tensor class": "graph tensors are made of one subclass of their class, which is the view's `tf.Tensor`",
     "tuned graph": "under --tune, a session may run a rewritten copy of its graph",
 }
 #: Those that this process has made.

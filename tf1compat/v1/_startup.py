@@ -6,8 +6,9 @@ import sys
 from typing import Any
 
 from tf1compat import _speed
+from tf1compat._backend.core import repair_classes
 from tf1compat._backend.graph_mode import enter_graph_mode
-from tf1compat._redirect import settings
+from tf1compat._redirect import owners, settings
 from tf1compat.v1._finder import ViewFinder
 from tf1compat.v1._module import ViewModule
 
@@ -39,6 +40,7 @@ def apply(wanted: settings.Settings) -> None:
 
 def start(root: str) -> None:
     enter_graph_mode()
+    repair_classes(functools.partial(owners.is_users_frame, by_name=False))
     sys.modules[root].__class__ = ViewModule
     sys.meta_path.insert(0, ViewFinder())
     _speed.start()

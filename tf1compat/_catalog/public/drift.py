@@ -45,7 +45,7 @@ MODULES: Modules = {
         differs("set_random_seed", _SEED),
         differs("self_adjoint_eig", _EIGENVECTORS),
         differs("matrix_determinant", _DETERMINANT),
-        differs("Tensor", "is only a base class now: test with isinstance, since `type(x) is tf.Tensor` is false."),
+        repaired("tf1compat._backend.core.tensors", "Tensor", "is the exact class of a graph tensor"),
     ],
     "app.flags": [_FLAG_SETTERS],
     "flags": [_FLAG_SETTERS],

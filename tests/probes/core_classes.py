@@ -1,0 +1,97 @@
+"""Shapes, Dimensions, tensors and operations as Python objects."""
+
+import copy
+import pickle
+from unittest import mock
+
+import numpy as np
+
+
+def outcomes(lines, **names):
+    """What each expression gives, as text, or the built-in class of error that would catch what it raises."""
+    found = {}
+    for line in filter(None, map(str.strip, lines.replace("\n", ";").split(";"))):
+        expression, _, expected_error = line.partition(" raises ")
+        try:
+            found[line] = repr(eval(expression, {"np": np, **names}))
+        except eval(expected_error or "()"):
+            found[line] = "raised"
+    return found
+
+
+def _shapes(tf):
+    x, y = tf.placeholder(tf.float32, [None, 2]), tf.placeholder(tf.float32, [None, 2])
+    return dict(tf=tf, x=x, s=x.shape, t=y.shape, D=tf.Dimension, S=tf.TensorShape)
+
+
+def probe_sizes(tf):
+    lines = """
+        D(4.0); D(True); D(False); D("4"); D(b"4"); D(np.float32(4)); D(np.bool_(True)); D(np.array(4.0))
+        D(np.array([4])); D(4.5) raises ValueError; D("four") raises ValueError; D(-1.0) raises ValueError
+        D(float("nan")) raises ValueError; D(tf.float32) raises TypeError; D([4]) raises TypeError
+        D(tf.constant(4)) raises TypeError; S(4.0); S([None, 8 / 2, True]); S(np.array([2.0, 3.0]))
+        S("12") raises TypeError; S([2.5]) raises ValueError; S(range(2)); S(S([1, None]).as_proto())
+        s[1] * 2.0; 2.0 * s[1]; s[1] + 1.0; s[1] // 2.0; s[1] % 2.0; 6.0 - s[1]; s[1] > 1.0; s[1] * 0.5 raises TypeError
+        s[1] == 2.0; s[1] != 2.0; s[1] == "2"; s[1] == 2.5; s[0] == 2.0; isinstance(s[1] * tf.constant(2), tf.Tensor)
+        tf.placeholder(tf.float32, [True, 2.0]).shape; tf.zeros([2.0, True]).shape; tf.ones([np.float64(3)]).shape
+        tf.constant(1.0, shape=[2.0]).shape; tf.TensorSpec([2.0]).shape; s.is_compatible_with([3.0, 2.0])
+    """
+    return outcomes(lines, **_shapes(tf))
+
+
+def probe_unknown_sizes(tf):
+    lines = """
+        s == t; s != t; s == s; s != s; s == [None, 2]; [None, 2] == s; s != (None, 2); s == s.as_list(); s == S(s)
+        s[:1] == s[:1]; s[:1] == t[:1]; s[1:] == t[1:]; s == [s[0], 2]; s == [t[0], 2]; s == S([s[0], 2])
+        s == s[:1].concatenate([2]); s == s.merge_with(t); s == x.get_shape(); s == tf.identity(x).shape
+        s in [t]; s in [t, s]; list(s) == list(s); list(s) == list(t); s.dims == s.dims; s == [3, 2]; s != [None]
+        S(None) == S(None); S(None) == s; s == None; s != "text"; s == "text"; S([1, 2]) == "12"; S([]) == S([])
+        S(None) != s raises ValueError; s != S(None) raises ValueError; s != None raises ValueError
+        bool(s[0]); bool(D(0)); not s[0]; s[0] or 5; all(s); bool(S(None)); bool(S([])); s[0] == s[0]; s[0] != s[0]
+        tf.TensorSpec([None]) == tf.TensorSpec([None]); s[::-1]; s[5:]; S(None)[:2]
+    """
+    return outcomes(lines, **_shapes(tf))
+
+
+def probe_tensor_class(tf):
+    class Symbol(tf.Tensor):
+        def __init__(self):
+            pass
+
+    lines = """
+        type(x) is tf.Tensor; type(x + 1) in (tf.Tensor,); type(x).__name__; str(type(x)); isinstance(1, tf.Tensor)
+        type(copy.copy(x)) is tf.Tensor; type(tf.Variable(1.0).value()) is tf.Tensor; isinstance(x, Symbol)
+        isinstance(Symbol(), tf.Tensor); issubclass(Symbol, tf.Tensor); isinstance(tf.Variable(1.0), tf.Tensor)
+        pickle.loads(pickle.dumps(tf.Tensor)) is tf.Tensor; tf.Tensor(x.op, 0, tf.float32).name
+    """
+    names = dict(_shapes(tf), Symbol=Symbol, copy=copy, pickle=pickle)
+    with mock.patch.object(tf.Tensor, "__str__", lambda tensor: "patched"):
+        patched = str(names["x"])
+    return [outcomes(lines, **names), patched, str(names["x"])]
+
+
+def probe_eager_tensors_are_tensors(tf):
+    seen = tf.py_function(lambda value: isinstance(value, tf.Tensor), [tf.constant(1.0)], tf.bool)
+    with tf.Session() as session:
+        return session.run(seen)
+
+
+def probe_shape_written_to_the_dict(tf):
+    x = tf.placeholder(tf.float32, [1, 2])
+    vars(x)["_shape_val"] = tf.TensorShape([None, 2])
+    loosened = x.shape.as_list()
+    x.set_shape([1, 2])
+    return [loosened, x.shape.as_list()]
+
+
+def probe_operation_from_node_def(tf):
+    x, graph = tf.constant([1.0, -2.0]), tf.get_default_graph()
+    node = tf.NodeDef(name="turned", op="Neg", attr={"T": tf.AttrValue(type=tf.float32.as_datatype_enum)})
+    op = tf.Operation(node, graph, [x])
+    lines = """
+        tf.Operation("Neg", graph) raises TypeError; tf.Operation(node, None) raises TypeError
+        tf.Operation(node_def=tf.NodeDef(name="idle", op="NoOp"), g=graph).type
+        tf.Operation(tf.NodeDef(name="-", op="NoOp"), graph) raises ValueError
+    """
+    with tf.Session() as session:
+        return [session.run("turned:0"), type(op) is tf.Operation, outcomes(lines, tf=tf, node=node, graph=graph)]

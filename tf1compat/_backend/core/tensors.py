@@ -1,0 +1,88 @@
+"""`tf.Tensor` as the exact class of graph tensors, and `tf.Operation` made from a NodeDef.
+
+Later releases split both classes, and give their state to C++.
+"""
+
+import functools
+from typing import Any, Dict, Tuple
+
+from tensorflow.python.framework import ops
+
+from tf1compat import _patches
+from tf1compat._backend import tf
+
+_AnyTensor = tf.Tensor
+
+
+class _StandsForAnyTensor(type):
+    """To `isinstance`, a subclass or an added method, the class is still that of all tensors, eager ones included."""
+
+    displaced: Dict[str, object] = {}
+
+    def __new__(cls, name: str, bases: Tuple[type, ...], namespace: Dict[str, object]) -> Any:
+        if not any(isinstance(base, cls) for base in bases):
+            return super().__new__(cls, name, bases, namespace)
+        return type(name, tuple(_AnyTensor if isinstance(base, cls) else base for base in bases), namespace)
+
+    def __instancecheck__(cls, instance: object) -> bool:
+        return isinstance(instance, _AnyTensor)
+
+    def __subclasscheck__(cls, subclass: type) -> bool:
+        return issubclass(subclass, _AnyTensor)
+
+    def __setattr__(cls, name: str, value: object) -> None:
+        if name in vars(_AnyTensor):
+            cls.displaced.setdefault(name, vars(_AnyTensor)[name])
+        setattr(_AnyTensor, name, value)
+
+    def __delattr__(cls, name: str) -> None:
+        # This is how `mock.patch` undoes its work on an inherited attribute.
+        delattr(_AnyTensor, name)
+        if name in cls.displaced:
+            setattr(_AnyTensor, name, cls.displaced.pop(name))
+
+
+@functools.lru_cache(maxsize=None)
+def tensor_class() -> type:
+    """The class that graph tensors have from now on."""
+    symbolic = getattr(ops, "SymbolicTensor", None)
+    if not isinstance(symbolic, type) or "__new__" not in vars(symbolic) or not hasattr(ops, "uid"):
+        return _AnyTensor
+    allocate: Any = symbolic.__mro__[1].__new__
+    namespace = {
+        # Array libraries tell a tensor by its class's module.
+        "__module__": ops.__name__,
+        "__doc__": _AnyTensor.__doc__,
+        # Hides a slot of the C++ class, so that the cached shape is in `__dict__`, where scripts overwrite it.
+        "_shape_val": None,
+    }
+    graph_tensor = _StandsForAnyTensor("Tensor", (symbolic,), namespace)
+
+    def new(cls: type, op: Any, value_index: int, dtype: Any, unique_id: Any = None) -> Any:
+        unique_id = ops.uid() if unique_id is None else unique_id
+        return allocate(graph_tensor, op, value_index, tf.as_dtype(dtype), unique_id)
+
+    _patches.replace("tensor class", symbolic, "__new__", staticmethod(new))
+    _patches.replace("tensor class", ops, "Tensor", graph_tensor)
+    return graph_tensor
+
+
+@functools.lru_cache(maxsize=None)
+def construct_operations() -> None:
+    """The C++ constructor takes a pointer, and aborts the process on anything else."""
+    if not hasattr(tf.Operation, "from_node_def") or "__init__" in vars(tf.Operation):
+        return
+    allocate = tf.Operation.__new__
+
+    def new(cls: Any, node_def: Any, *arguments: Any, **options: Any) -> Any:
+        if type(node_def).__name__ == "TF_Operation":
+            return allocate(cls, node_def, *arguments, **options)
+        return cls.from_node_def(node_def, *arguments, **options)
+
+    _patches.replace("operation constructor", tf.Operation, "__new__", staticmethod(new))
+
+
+def __getattr__(name: str) -> type:
+    if name != "Tensor":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return tensor_class()
