@@ -2,8 +2,8 @@
 
 Usage: record_private_names.py SURVEY.json...
 
-Make one survey with survey_private_names.py on 1.15, and one on each later release of the matrix. Run this again
-when the catalog supplies or repairs another public name, so that its private spellings follow.
+Make one survey with survey_private_names.py on 1.15, and one on each later release of the matrix. Given the survey
+of 1.15 alone, this writes only the private spellings of the public names.
 """
 
 import collections
@@ -18,6 +18,7 @@ sys.path.insert(0, str(ROOT))
 from tf1compat import _catalog  # noqa: E402
 
 TARGET = ROOT / "tf1compat" / "_catalog" / "private-1.15.txt"
+SPELLINGS = TARGET.with_name("spellings-1.15.txt")
 # These have rows written by hand. AutoGraph's insides are full of namesakes, and only pass through.
 LISTED_ELSEWHERE = re.compile(
     r"tools|python\.(estimator|keras|layers|pywrap_tensorflow|ops\.rnn(_cell\w*)?|autograph\.\w+"
@@ -158,6 +159,17 @@ class Diff:
             result += [f"{module} {'open' if stays else 'closed'}", *blocks.get(module, [])]
         return "\n".join(result) + "\n"
 
+    def spellings(self):
+        """A line for each public function and class: its path, then the private paths of the same object."""
+        private_paths = collections.defaultdict(list)
+        for module, names in sorted(self.original.modules.items()):
+            for name, thing in sorted((names or {}).items()):
+                if thing.kind in ("class", "function"):
+                    public = self.public_path(name, thing)
+                    if public and not LISTED_ELSEWHERE.match(module) and not public.startswith("raw_ops."):
+                        private_paths[public].append(f"{module}.{name}")
+        return "".join(f"{public} {' '.join(paths)}\n" for public, paths in sorted(private_paths.items()))
+
 
 def last(path):
     return path.rpartition(".")[2]
@@ -172,4 +184,7 @@ def kinship(module, other):
 
 
 if __name__ == "__main__":
-    TARGET.write_text(Diff([Release(file) for file in sys.argv[1:]]).text())
+    diff = Diff([Release(file) for file in sys.argv[1:]])
+    SPELLINGS.write_text(diff.spellings())
+    if diff.later:
+        TARGET.write_text(diff.text())

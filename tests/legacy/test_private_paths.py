@@ -4,7 +4,7 @@ import importlib
 
 import pytest
 
-from tests.support import after_original
+from tests.support import ROOT, after_original
 from tf1compat import _catalog, errors
 
 
@@ -65,6 +65,15 @@ def test_a_name_that_is_still_in_place_passes_through(tf1):
 def test_a_private_spelling_is_the_public_object(tf1, module, name, public):
     parent, _, public_name = public.rpartition(".")
     assert getattr(private(module), name) is getattr(getattr(tf1, parent) if parent else tf1, public_name)
+
+
+def test_every_private_spelling_follows_a_public_name_that_is_replaced():
+    strays = []
+    for line in (ROOT / "tf1compat" / "_catalog" / "spellings-1.15.txt").read_text().splitlines():
+        public, *spellings = line.split()
+        if _catalog.lookup(public)[1].repair:
+            strays += [path for path in spellings if _catalog.lookup(path)[1].status == _catalog.NATIVE]
+    assert not strays
 
 
 @after_original

@@ -1,13 +1,25 @@
 """Functions that some releases have under another name, or whose pinned absl lacks them."""
 
-from typing import Any
+from typing import Any, List
 
 from tensorflow.python.data.util import nest as data_nest
 
 from tf1compat._backend import tf
+from tf1compat._backend.moved import find
+from tf1compat._types import Fetches, Variable
 
 #: Like tf.nest.is_nested, except that a list is a leaf.
 is_data_sequence = getattr(data_nest, "is_nested", None) or data_nest.is_sequence
+
+
+def bfloat16_type() -> type:
+    return tf.bfloat16.as_numpy_dtype
+
+
+def get_dependent_variables(input_ops: Fetches, output_ops: Fetches) -> List[Variable]:
+    """The trainable variables that lie on a differentiable path from the inputs to the outputs."""
+    walk = find("_get_dependent_variables", "python.ops.custom_gradient")
+    return walk(tf.nest.flatten(input_ops), tf.nest.flatten(output_ops))
 
 
 def set_default(flag_holder: Any, value: Any) -> None:

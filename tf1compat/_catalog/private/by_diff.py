@@ -7,14 +7,18 @@ Each indented line below it is a verb, a place and names:
     moved   from the first of these modules that has them
     fading  likewise, but some release has them nowhere
     gone    no later release has them
+
+spellings-1.15.txt lists the private paths of each public name. Where the catalog replaces one, its spellings follow.
 """
 
 import os
 from typing import List
 
-from tf1compat._catalog.rows import Modules, Row, differs, passthrough, same_as, supplied, unsupported
+from tf1compat import _catalog
+from tf1compat._catalog.rows import NATIVE, Modules, Row, differs, passthrough, same_as, supplied, unsupported
 
 _FILE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "private-1.15.txt")
+_SPELLINGS = os.path.join(os.path.dirname(_FILE), "spellings-1.15.txt")
 _WAY_OUT = "Use the public API in its place, or keep a definition of it in your own code."
 
 
@@ -46,4 +50,26 @@ def _read() -> Modules:
     return modules
 
 
-MODULES = _read()
+def _open_up(modules: Modules, path: str) -> List[Row]:
+    """The rows of a module. One that the diff does not mention is on every release."""
+    if path not in modules:
+        modules[path] = [passthrough(f"tensorflow.{path}")]
+        if "." in path:
+            _open_up(modules, path.rpartition(".")[0])
+    return modules[path]
+
+
+def _follow_public_names(modules: Modules) -> Modules:
+    with open(_SPELLINGS, encoding="ascii") as lines:
+        for public, *spellings in map(str.split, lines):
+            parent, _, public_name = public.rpartition(".")
+            entry = _catalog.members(parent).get(public_name)
+            for spelling in spellings if entry and entry.status != NATIVE else ():
+                module, _, name = spelling.rpartition(".")
+                rows = _open_up(modules, module)
+                if not any(name in row for row in rows):
+                    rows.append(same_as(parent, f"{name}={public_name}"))
+    return modules
+
+
+MODULES = _follow_public_names(_read())

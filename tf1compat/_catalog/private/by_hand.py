@@ -24,6 +24,9 @@ _OVERLAYS: Modules = {
         moved("python.types.internal", "_TensorLike=NativeObject"),
     ],
     "python.framework.tensor_shape": [supplied(_SHAPES, "matrix scalar vector")],
+    "python.framework.versions": [same_as("", "__compiler_version__ __git_version__ __version__")],
+    "python.ops.custom_gradient": [supplied("tf1compat._backend.renamed", "get_dependent_variables")],
+    "python.ops.math_ops": [same_as("math", "bincount")],
     "python.ops.nn": [_DROPOUT_V2, *_NN_IMPL],
     "python.ops.nn_impl": _NN_IMPL,
     "python.ops.nn_ops": [_DROPOUT_V2],
@@ -33,7 +36,8 @@ _OVERLAYS: Modules = {
     "python.pywrap_tensorflow": [
         same_as("", "GRAPH_DEF_VERSION GRAPH_DEF_VERSION_MIN_CONSUMER GRAPH_DEF_VERSION_MIN_PRODUCER __version__"),
         same_as("nest", "Flatten=flatten IsSequence=is_nested"),
-        same_as("train", "NewCheckpointReader"),
+        same_as("train", "NewCheckpointReader do_quantize_training_on_graphdef"),
+        supplied("tf1compat._backend.renamed", "TF_bfloat16_type=bfloat16_type"),
         moved("python.training.py_checkpoint_reader", "CheckpointReader"),
         moved("python.client._pywrap_events_writer,python._pywrap_events_writer", "EventsWriter"),
         moved("python.client._pywrap_device_lib,python._pywrap_device_lib", "list_devices"),
@@ -47,6 +51,20 @@ _OVERLAYS: Modules = {
 MODULES: Modules = {
     **{path: [passthrough(f"tensorflow.{path}"), *rows] for path, rows in _OVERLAYS.items()},
     **{path: [passthrough(f"tensorflow.{path}")] for path in ("python.data.util", "python.util")},
+    "python.eager.execution_callbacks": [
+        supplied(
+            "tf1compat._backend.execution_callbacks",
+            """ExecutionCallback InfOrNanError add_execution_callback clear_execution_callbacks errstate inf_callback
+            inf_nan_callback nan_callback seterr""",
+        )
+    ],
+    "python.feature_column.dense_features": [same_as("keras.layers", "DenseFeatures")],
+    "python.feature_column.dense_features_v2": [same_as("keras.layers", "DenseFeatures")],
+    "python.feature_column.sequence_feature_column": [same_as("keras.experimental", "SequenceFeatures")],
+    "python.training.checkpoint_management": [passthrough("tf1compat._backend.checkpoint_management")],
+    "python.training.tracking.tracking": [
+        moved("python.trackable.asset,python.training.tracking.tracking", "TrackableAsset=Asset")
+    ],
     "python.training.tracking.graph_view": [
         moved("python.checkpoint.graph_view,python.training.tracking.graph_view", "ObjectGraphView")
     ],

@@ -1,8 +1,13 @@
-"""`tf.test.TestCase` with the aliases that Python 3.12 took out of unittest."""
+"""`tf.test.TestCase`, whose assertions judge as they did beside the Python, NumPy and protobuf of 1.15."""
 
-from typing import Any
+import copy
+from typing import Any, Optional, Union
+
+import numpy as np
+from google.protobuf import text_format
 
 from tf1compat._backend import tf
+from tf1compat._types import Message
 
 _ALIASES = {
     "assertAlmostEquals": "assertAlmostEqual",
@@ -23,8 +28,60 @@ _ALIASES = {
 }
 
 
+def _widened(value: Any) -> Any:
+    """NumPy 2 subtracts a Python float from a float32 in single precision. NumPy 1 used double."""
+    return float(value) if isinstance(value, np.floating) else value
+
+
+def round_numbers(message: Message) -> Message:
+    """Rounds, in place, every float of a message to 6 decimals and every double to 7."""
+    for field, value in message.ListFields():
+        decimals = {field.TYPE_FLOAT: 6, field.TYPE_DOUBLE: 7}.get(field.type)
+        if decimals and isinstance(value, float):
+            setattr(message, field.name, round(value, decimals))
+        elif decimals:
+            value[:] = [round(number, decimals) for number in value]
+        elif field.message_type:
+            is_single = hasattr(value, "ListFields")
+            parts = [value] if is_single else value.values() if hasattr(value, "values") else value
+            for part in parts:
+                if hasattr(part, "ListFields"):
+                    round_numbers(part)
+    return message
+
+
+def assert_proto_equal(
+    self: Any,
+    a: Union[str, Message],
+    b: Message,
+    check_initialized: bool = True,
+    normalize_numbers: bool = False,
+    msg: Optional[str] = None,
+) -> None:
+    """Fails the test `self`, with a diff, unless the messages are equal. `a` may be in text format."""
+    pair = [text_format.Merge(a, type(b)()) if isinstance(a, str) else a, b]  # type: ignore[type-var]
+    unset = [field for message in pair for field in message.FindInitializationErrors()] if check_initialized else []
+    if unset:
+        self.fail(f"Required fields are not set: {', '.join(unset)}")
+    if normalize_numbers:
+        pair = [round_numbers(copy.deepcopy(message)) for message in pair]
+    self.assertMultiLineEqual(*map(text_format.MessageToString, pair), msg=msg)
+
+
 class TestCase(tf.test.TestCase):
     """Base class for tests that run graphs."""
+
+    def assertAlmostEqual(self, first: Any, second: Any, *args: Any, **kwargs: Any) -> None:
+        super().assertAlmostEqual(_widened(first), _widened(second), *args, **kwargs)
+
+    def assertNotAlmostEqual(self, first: Any, second: Any, *args: Any, **kwargs: Any) -> None:
+        super().assertNotAlmostEqual(_widened(first), _widened(second), *args, **kwargs)
+
+    def assertProtoEquals(self, expected_message_maybe_ascii: Any, message: Message, msg: Optional[str] = None) -> None:
+        # TensorFlow's own raises an AttributeError beside protobuf 7, unless the two are equal to the bit.
+        self.assertIsInstance(expected_message_maybe_ascii, (str, type(message)), msg)
+        if expected_message_maybe_ascii != message:
+            assert_proto_equal(self, expected_message_maybe_ascii, message, normalize_numbers=True, msg=msg)
 
     def __getattr__(self, name: str) -> Any:
         if name not in _ALIASES:
