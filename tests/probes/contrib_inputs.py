@@ -111,7 +111,8 @@ def probe_resampling(tf):
 
 def probe_rejection(tf):
     training = tf.contrib.training
-    numbers = tf.data.Dataset.range(8).batch(2, True)
+    # Endless, since a MonitoredSession swallows the end of an input together with the result.
+    numbers = tf.data.Dataset.range(8).batch(2, True).repeat()
     kept = training.rejection_sample(
         [numbers.make_one_shot_iterator().get_next()] * 2,
         lambda n: tf.cast(n[0] % 2, tf.float32),
@@ -121,9 +122,13 @@ def probe_rejection(tf):
         runtime_checks=True,
     )
     number = numbers.make_one_shot_iterator().get_next()
-    strata = training.stratified_sample([number], number % 2, [1.0, 0.0], 2, enqueue_many=True)
+    strata = training.stratified_sample([number], number % 2, [1.0, 0.0], 2, [0.5, 0.5], enqueue_many=True)
+    # Estimating the frequencies draws on the input from a second thread, so only the classes are certain.
+    other = numbers.make_one_shot_iterator().get_next()
+    (odd,), labels = training.stratified_sample([other], other % 2, [0.0, 1.0], 2, enqueue_many=True)
     with tf.train.MonitoredSession() as session:
-        return session.run([kept, strata]), [variable.op.name for variable in tf.global_variables()]
+        batches = [session.run([kept, strata, odd % 2, labels]) for _ in range(3)]
+    return batches, [variable.op.name for variable in tf.global_variables()]
 
 
 def probe_placement(tf):
