@@ -1,16 +1,18 @@
 """Protocol buffer classes for the messages that left TensorFlow with contrib."""
 
-from typing import Any, Callable, Dict
+from typing import Callable, Dict, Type
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from tensorflow.python.framework import ops
+
+from tf1compat._types import Message
 
 _Field = descriptor_pb2.FieldDescriptorProto
 
 register_collection = ops.register_proto_function
 
 
-def describe(name: str, *fields: str, one_of: str = "") -> Any:
+def describe(name: str, *fields: str, one_of: str = "") -> Message:
     """A message from lines like "repeated uint32 tensor_shape = 4". A capitalized type is another message."""
     message = descriptor_pb2.DescriptorProto(name=name)
     if one_of:
@@ -28,12 +30,12 @@ def describe(name: str, *fields: str, one_of: str = "") -> Any:
     return message
 
 
-def classes(*messages: Any) -> Dict[str, Any]:
+def classes(*messages: Message) -> Dict[str, Type[Message]]:
     """The classes of described messages, in a pool of their own so that no other definition can clash."""
     file = descriptor_pb2.FileDescriptorProto(name="contrib.proto", package="tensorflow", syntax="proto3")
     file.message_type.extend(messages)
     pool = descriptor_pool.DescriptorPool()
     pool.Add(file)
-    make: Callable[[Any], Any]
+    make: Callable[[object], Type[Message]]
     make = getattr(message_factory, "GetMessageClass", None) or message_factory.MessageFactory(pool).GetPrototype
     return {message.name: make(pool.FindMessageTypeByName(f"tensorflow.{message.name}")) for message in messages}

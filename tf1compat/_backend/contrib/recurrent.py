@@ -6,7 +6,9 @@ from tensorflow.python.framework import op_def_registry, ops
 from tensorflow.python.ops import control_flow_util
 from tensorflow.python.training.saving import saveable_object
 
+from tf1compat import _patches
 from tf1compat._backend import tf
+from tf1compat._types import Tensor
 
 SaveableObject: Any = saveable_object.SaveableObject
 SaveSpec: Any = saveable_object.SaveSpec
@@ -26,12 +28,13 @@ def is_stateful(op_type: str) -> bool:
     return definition is None or definition.is_stateful
 
 
-def register_missing_gradient(op_type: str, gradient: Callable[..., Any]) -> None:
+def register_missing_gradient(op_type: str, gradient: Callable[..., object]) -> None:
     if op_type not in ops._gradient_registry.list():
+        _patches.record("gradients")
         tf.RegisterGradient(op_type)(gradient)
 
 
-def replace_restored(sibling: Any, key: str, value: Any) -> None:
+def replace_restored(sibling: Tensor, key: str, value: Tensor) -> None:
     """Makes the Saver being built use `value` in place of the checkpoint's `key`, which may then be absent.
 
     `sibling` is another tensor that the Saver reads. Nothing changes if the op that reads it does not read `key`.

@@ -1,27 +1,39 @@
 """The private TensorFlow names that tf-slim and the rest of contrib.framework use."""
 
-import contextlib
-from typing import Any
+from types import ModuleType
+from typing import Optional, Tuple
 
 from tensorflow.python.training import checkpoint_ops
 from tensorflow.python.util import nest
 
 from tf1compat._backend import tf
 from tf1compat._backend.borrow import borrow
+from tf1compat._backend.contrib.recurrent import register_missing_gradient
+from tf1compat._types import Variable
 
 assert_shallow_structure = nest.assert_shallow_structure
 map_structure_up_to = nest.map_structure_up_to
 remap_initializer = checkpoint_ops._load_and_remap_matrix_initializer
 
 
-def _amend(module: Any) -> None:
+def stored_name(variable: Variable) -> str:
+    """Its key in a checkpoint, which the parts of a partitioned variable share."""
+    return variable._save_slice_info.full_name if variable._save_slice_info else variable.op.name
+
+
+def place_in_whole(variable: Variable) -> Optional[Tuple[slice, ...]]:
+    """Where a part of a partitioned variable lies in the whole. None for any other variable."""
+    part = variable._save_slice_info
+    return part and tuple(slice(start, start + size) for start, size in zip(part.var_offset, part.var_shape))
+
+
+def _amend(module: ModuleType) -> None:
     # GDN asks for this gradient, and tf-slim lost the line that registered it.
     if module.__name__ == "tf_slim.layers.layers":
-        with contextlib.suppress(KeyError):
-            tf.RegisterGradient("GDNLowerBound")(module.GDN._lower_bound_grad)
+        register_missing_gradient("GDNLowerBound", module.GDN._lower_bound_grad)
 
 
-def borrow_slim(layers: Any, drift: Any) -> None:
+def borrow_slim(layers: ModuleType, drift: ModuleType) -> None:
     """Lets tf-slim run on the given `tf.layers` and repaired functions."""
     statistics = {"moments": drift.moments, "fused_batch_norm": drift.fused_batch_norm}
     overlays = {

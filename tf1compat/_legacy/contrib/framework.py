@@ -1,13 +1,20 @@
 """What tf-slim left out of `tf.contrib.framework`."""
 
 import functools
-from typing import Any, Callable, Dict, List, Optional, Sequence, Tuple
+from typing import Any, Callable, Dict, List, Mapping, Optional, Sequence, Tuple, Union
 
 import numpy as np
 
 from tf1compat import errors
 from tf1compat._backend import tf
-from tf1compat._backend.contrib.slim import assert_shallow_structure, map_structure_up_to, remap_initializer
+from tf1compat._backend.contrib.slim import (
+    assert_shallow_structure,
+    map_structure_up_to,
+    place_in_whole,
+    remap_initializer,
+    stored_name,
+)
+from tf1compat._types import Op, Tensor, Variable
 
 
 def load_checkpoint(filepattern: str) -> Any:
@@ -25,6 +32,35 @@ def list_variables(checkpoint_dir: str) -> List[Tuple[str, List[int]]]:
 
 def init_from_checkpoint(checkpoint_dir: str, assignment_map: Dict[str, Any]) -> None:
     tf.train.init_from_checkpoint(checkpoint_dir, assignment_map)
+
+
+def assign_from_checkpoint(
+    model_path: str, var_list: Union[Sequence[Variable], Mapping[str, Any]], ignore_missing_vars: bool = False
+) -> Tuple[Op, Dict[Tensor, np.ndarray]]:
+    """An op and its feed, which together restore variables. A dict gives each stored name a variable, or its parts."""
+    if not isinstance(var_list, Mapping):
+        wanted = [(stored_name(variable), variable) for variable in var_list]
+    else:
+        groups = {key: held if isinstance(held, (list, tuple)) else [held] for key, held in var_list.items()}
+        wanted = [(key, variable) for key, group in groups.items() for variable in group]
+    reader = tf.train.NewCheckpointReader(model_path)
+    read = functools.lru_cache(maxsize=None)(reader.get_tensor)
+    assignments, feed = [], {}
+    for key, variable in wanted:
+        if not reader.has_tensor(key):
+            if not ignore_missing_vars:
+                raise errors.InvalidValueError(
+                    f"{model_path} holds no {key}. To skip it, pass ignore_missing_vars=True."
+                )
+            tf.logging.warning("%s holds no %s, which is left as it is.", model_path, key)
+            continue
+        value = np.asarray(read(key))[place_in_whole(variable) or ...]
+        if variable.shape.as_list() != list(value.shape):
+            raise errors.InvalidValueError(f"{key} is stored as {value.shape}, which does not fit {variable!r}.")
+        slot = tf.placeholder(variable.dtype.base_dtype, variable.shape, f"placeholder/{variable.op.name}")
+        feed[slot] = value
+        assignments.append(variable.assign(slot))
+    return tf.group(*assignments), feed
 
 
 def load_linear_multiclass_bias_initializer(

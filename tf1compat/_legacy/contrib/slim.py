@@ -4,12 +4,15 @@ Its modules keep their own names, so that `import tf_slim` and `tf.contrib.slim`
 """
 
 import importlib
-from typing import Any
+from typing import Any, List, Optional
 
 from tf1compat import errors
+from tf1compat._backend import tf
+from tf1compat._backend.contrib.recurrent import register_missing_gradient
 from tf1compat._backend.contrib.slim import borrow_slim
 from tf1compat._legacy import drift
 from tf1compat._legacy import layers as _core_layers
+from tf1compat._types import Op, Tensor, TensorLike
 
 
 def _load(path: str) -> Any:
@@ -74,3 +77,23 @@ def inception_v3(
     """Inception v3 with 1.15's arguments: tf-slim put a new one in the place of `scope`."""
     arguments = dict(locals())
     return _load("nets.inception_v3").inception_v3(**arguments)
+
+
+def _scaled(op: Op, gradient: Tensor, _: object) -> List[Optional[Tensor]]:
+    return [tf.convert_to_tensor(gradient) * op.inputs[1], None]
+
+
+def scale_gradient(*operands: TensorLike, name: Optional[str] = None) -> Tensor:
+    """`scale_gradient(inputs, multiplier)` is `inputs`, with its gradient multiplied. tf-slim's fails on variables."""
+    if len(operands) != 2:
+        raise errors.InvalidValueError(f"scale_gradient takes an input and a multiplier, not {len(operands)} values.")
+    inputs = tf.convert_to_tensor(operands[0])
+    multiplier = tf.convert_to_tensor(operands[1], dtype_hint=inputs.dtype.base_dtype)
+    if tf.executing_eagerly():
+        return _scale_eagerly(inputs, multiplier)
+    register_missing_gradient("ScaleGradient", _scaled)
+    with tf.get_default_graph().gradient_override_map({"IdentityN": "ScaleGradient"}):
+        return tf.identity_n([inputs, multiplier], name or "scale_gradient")[0]
+
+
+_scale_eagerly, layers.scale_gradient = layers.scale_gradient, scale_gradient

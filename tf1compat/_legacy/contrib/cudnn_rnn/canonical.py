@@ -3,22 +3,28 @@
 Where a cell has one bias for cuDNN's two, it is their sum, and each gets half of it back.
 """
 
-from typing import Any, List, Sequence, Tuple
+import itertools
+from typing import Any, Dict, List, Sequence, Tuple
 
 from tf1compat import errors
 from tf1compat._backend import tf
 from tf1compat._backend.contrib import recurrent
 from tf1compat._legacy.contrib.cudnn_rnn import layout as layouts
 from tf1compat._legacy.contrib.cudnn_rnn.layout import CUDNN_INPUT_LINEAR_MODE, CUDNN_RNN_UNIDIRECTION, Layout, Weights
+from tf1compat._legacy.contrib.subclassing import exposes, never_calls
 
 Canonical = Tuple[List[Any], List[Any]]
 
 
+@never_calls(
+    """_opaque_to_cu_canonical _cu_canonical_to_opaque _cu_canonical_to_tf_canonical _tf_canonical_to_cu_canonical
+    _cu_canonical_to_tf_canonical_single_layer _cudnn_to_tf_weights _tf_to_cudnn_weights _cudnn_to_tf_biases
+    _tf_to_cudnn_biases _cudnn_to_tf_gate_params _tf_to_cudnn_gate_params"""
+)
 class CudnnParamsFormatConverter:
     """As it stands, for cells with a single kernel and bias and cuDNN's order of gates."""
 
     _rnn_mode: str
-    _cell_name = "basic_rnn_cell"
     _parts: Sequence[str] = ("",)
 
     def __init__(
@@ -45,18 +51,6 @@ class CudnnParamsFormatConverter:
         half = self._reorder(biases[0]) * 0.5
         return Weights(from_input, from_state, half, half)
 
-    def _names(self) -> List[str]:
-        """The canonical weights' names in a checkpoint: all kernels, then all biases."""
-        depths = range(self._layout.num_layers)
-        if self._layout.num_dirs == 1:
-            scopes = [f"rnn/multi_rnn_cell/cell_{depth}" for depth in depths]
-        else:
-            scopes = [
-                f"stack_bidirectional_rnn/cell_{n}/bidirectional_rnn/{way}" for n in depths for way in ("fw", "bw")
-            ]
-        prefixes = [f"{scope}/{self._cell_name}/{part}" for scope in scopes for part in self._parts]
-        return [prefix + kind for kind in ("kernel", "bias") for prefix in prefixes]
-
     def opaque_to_tf_canonical(self, opaque_param: Any) -> Canonical:
         """Returns (kernels, biases)."""
         kernels, biases = zip(*map(self._to_cell, self._layout.unpack(opaque_param)))
@@ -64,11 +58,10 @@ class CudnnParamsFormatConverter:
 
     def tf_canonical_to_opaque(self, tf_canonicals: Sequence[Any], weights_proj: Any = None) -> Any:
         """Takes the kernels followed by the biases."""
-        if weights_proj is not None or len(tf_canonicals) != len(self._names()):
-            raise errors.InvalidValueError(
-                f"The canonical weights must be these, in order: {', '.join(self._names())}."
-            )
         count = len(self._parts)
+        needed = 2 * count * self._layout.num_layers * self._layout.num_dirs
+        if weights_proj is not None or len(tf_canonicals) != needed:
+            raise errors.InvalidValueError(f"The canonical weights must be {needed}: all kernels, then all biases.")
         groups = [tf_canonicals[start : start + count] for start in range(0, len(tf_canonicals), count)]
         middle = len(groups) // 2
         return self._layout.pack_weights(list(map(self._from_cell, groups[:middle], groups[middle:])))
@@ -84,7 +77,6 @@ class CudnnParamsFormatConverterRelu(CudnnParamsFormatConverter):
 
 class CudnnParamsFormatConverterLSTM(CudnnParamsFormatConverter):
     _rnn_mode = layouts.CUDNN_LSTM
-    _cell_name = "cudnn_compatible_lstm_cell"
 
     def _reorder(self, gates: Any) -> Any:
         first, second, third, fourth = tf.split(gates, 4)
@@ -93,7 +85,6 @@ class CudnnParamsFormatConverterLSTM(CudnnParamsFormatConverter):
 
 class CudnnParamsFormatConverterGRU(CudnnParamsFormatConverter):
     _rnn_mode = layouts.CUDNN_GRU
-    _cell_name = "cudnn_compatible_gru_cell"
     _parts = ("gates/", "candidate/input_projection/", "candidate/hidden_projection/")
 
     def _to_cell(self, weights: Weights) -> Canonical:
@@ -107,10 +98,13 @@ class CudnnParamsFormatConverterGRU(CudnnParamsFormatConverter):
         return Weights(*(tf.concat(pair, 0) for pair in zip(super()._from_cell(kernels, biases), candidate)))
 
 
+@never_calls("_trackable_save _trackable_restore _add_trackable_dependencies _trackable_track_params")
+@exposes("format_converter")
 class CudnnOpaqueParamsSaveable(recurrent.SaveableObject):
     """Has a Saver write the canonical weights of the variable `opaque_params`, and restore it from them."""
 
     _format_converter_cls: Any
+    _rnn_cell_name: str
 
     def __init__(
         self,
@@ -124,17 +118,44 @@ class CudnnOpaqueParamsSaveable(recurrent.SaveableObject):
         name: str = "cudnn_rnn_saveable",
     ) -> None:
         self._variables = opaque_params
-        self.format_converter = self._format_converter_cls(
+        self._num_layers, self._num_units, self._input_size = num_layers, num_units, input_size
+        self._input_mode, self._direction = input_mode, direction
+        self._num_dirs = 1 if direction == CUDNN_RNN_UNIDIRECTION else 2
+        self._format_converter = self._format_converter_cls(
             num_layers, num_units, input_size, input_mode=input_mode, direction=direction
         )
-        prefix = getattr(scope, "name", scope)
-        names = [f"{prefix}/{each}" if prefix else each for each in self.format_converter._names()]
+        self._scope = getattr(scope, "name", scope) or None
+        self._weight_names, self._bias_names = self._tf_canonical_names()
+        self._param_names = self._weight_names + self._bias_names
+        names = [f"{self._scope}/{each}" if self._scope else each for each in self._param_names]
         kernels, biases = self.format_converter.opaque_to_tf_canonical(opaque_params)
         specs = [recurrent.SaveSpec(tensor, "", key) for tensor, key in zip(kernels + biases, names)]
         # A meta graph lists a saveable by its name, and cannot be imported unless an op bears that name.
         with tf.name_scope(None):
             anchor = tf.identity(opaque_params, name)
         super().__init__(anchor, specs, anchor.op.name)
+
+    def _tf_canonical_name_prefix(self, layer: int, is_fwd: bool = True) -> str:
+        if self._num_dirs == 1:
+            return f"rnn/multi_rnn_cell/cell_{layer}/{self._rnn_cell_name}"
+        way = "fw" if is_fwd else "bw"
+        return f"stack_bidirectional_rnn/cell_{layer}/bidirectional_rnn/{way}/{self._rnn_cell_name}"
+
+    def _tf_canonical_names_single_layer(
+        self, prefix: str, tf_weights_names: List[str], tf_bias_names: List[str]
+    ) -> None:
+        parts = self.format_converter._parts
+        tf_weights_names += [f"{prefix}/{part}kernel" for part in parts]
+        tf_bias_names += [f"{prefix}/{part}bias" for part in parts]
+
+    def _tf_canonical_names(self) -> Tuple[List[str], List[str]]:
+        """The kernels' and the biases' names in a checkpoint."""
+        names: Tuple[List[str], List[str]] = [], []
+        # An override for one direction need not take `is_fwd`.
+        ways: List[Dict[str, bool]] = [{}] if self._num_dirs == 1 else [{"is_fwd": True}, {"is_fwd": False}]
+        for layer, way in itertools.product(range(self._num_layers), ways):
+            self._tf_canonical_names_single_layer(self._tf_canonical_name_prefix(layer, **way), *names)
+        return names
 
     def restore(self, restored_tensors: Any, restored_shapes: Any) -> Any:
         checked = [tf.ensure_shape(read, spec.tensor.shape) for read, spec in zip(restored_tensors, self.specs)]
@@ -147,15 +168,19 @@ class CudnnOpaqueParamsSaveable(recurrent.SaveableObject):
 
 class CudnnLSTMSaveable(CudnnOpaqueParamsSaveable):
     _format_converter_cls = CudnnParamsFormatConverterLSTM
+    _rnn_cell_name = "cudnn_compatible_lstm_cell"
 
 
 class CudnnGRUSaveable(CudnnOpaqueParamsSaveable):
     _format_converter_cls = CudnnParamsFormatConverterGRU
+    _rnn_cell_name = "cudnn_compatible_gru_cell"
 
 
 class CudnnRNNTanhSaveable(CudnnOpaqueParamsSaveable):
     _format_converter_cls = CudnnParamsFormatConverterTanh
+    _rnn_cell_name = "basic_rnn_cell"
 
 
 class CudnnRNNReluSaveable(CudnnOpaqueParamsSaveable):
     _format_converter_cls = CudnnParamsFormatConverterRelu
+    _rnn_cell_name = "basic_rnn_cell"

@@ -7,13 +7,16 @@ from tf1compat._backend import tf
 from tf1compat._legacy.contrib.cudnn_rnn import canonical, recurrence
 from tf1compat._legacy.contrib.cudnn_rnn import layout as layouts
 from tf1compat._legacy.contrib.rnn import parts
+from tf1compat._legacy.contrib.subclassing import exposes, never_calls
 from tf1compat._legacy.layers import InputSpec, Layer, without_autograph
 
 
+@never_calls("_canonical_weight_shape _canonical_bias_shape _update_trainable_weights")
+@exposes("num_layers num_units input_mode direction rnn_mode saveable")
 class CudnnRNN(Layer):
     """Maps [time, batch, features] to (outputs, state). The state is (h, c) in an LSTM, and (h,) otherwise."""
 
-    rnn_mode: str
+    _rnn_mode: str
     built: bool
     _saveable_cls: Any
 
@@ -35,9 +38,8 @@ class CudnnRNN(Layer):
         if tf.as_dtype(dtype) not in (tf.float16, tf.float32, tf.float64):
             raise errors.InvalidValueError(f"dtype is {dtype!r}, but it must be float16, float32 or float64.")
         super().__init__(name=name, dtype=dtype)
-        self.num_layers, self.num_units, self.input_mode, self.direction = num_layers, num_units, input_mode, direction
-        self.num_dirs = 2 if direction == layouts.CUDNN_RNN_BIDIRECTION else 1
-        self.saveable = None
+        self._num_layers, self._num_units, self._plain_dtype = num_layers, num_units, tf.as_dtype(dtype)
+        self._input_mode, self._direction, self._saveable = input_mode, direction, None
         self._dropout, self._seed = dropout, seed
         self._kernel_initializer = kernel_initializer or tf.glorot_uniform_initializer(seed)
         self._bias_initializer = bias_initializer or tf.zeros_initializer()
@@ -49,6 +51,14 @@ class CudnnRNN(Layer):
             raise errors.InvalidValueError("The layer's input size is not known yet.\nCall or build the layer first.")
         return self._input_size
 
+    @property
+    def num_dirs(self) -> int:
+        return 2 if self.direction == layouts.CUDNN_RNN_BIDIRECTION else 1
+
+    @property
+    def _num_params_per_layer(self) -> int:
+        return 2 * layouts.GATES[self.rnn_mode]
+
     def _layout(self) -> layouts.Layout:
         sizes = self.num_layers, self.num_units, self.input_size
         return layouts.Layout.of(self.rnn_mode, *sizes, self.input_mode, self.direction)
@@ -59,7 +69,7 @@ class CudnnRNN(Layer):
 
     @property
     def canonical_bias_shapes(self) -> List[List[int]]:
-        return [[self.num_units]] * (2 * layouts.GATES[self.rnn_mode] * self.num_layers * self.num_dirs)
+        return [[self.num_units]] * (self._num_params_per_layer * self.num_layers * self.num_dirs)
 
     def state_shape(self, batch_size: Any) -> Tuple[List[Any], ...]:
         count = 2 if self.rnn_mode == layouts.CUDNN_LSTM else 1
@@ -70,7 +80,10 @@ class CudnnRNN(Layer):
         dtype = tf.as_dtype(self.dtype)
         matrices = [self._kernel_initializer(shape, dtype=dtype) for shape in self.canonical_weight_shapes]
         biases = [self._bias_initializer(shape, dtype=dtype) for shape in self.canonical_bias_shapes]
-        return self._layout().pack(matrices, biases)
+        return self._canonical_to_opaque(matrices, biases)
+
+    def _canonical_to_opaque(self, cu_weights: List[Any], cu_biases: List[Any]) -> Any:
+        return self._layout().pack(cu_weights, cu_biases)
 
     def build(self, input_shape: Any) -> None:
         if self.built:
@@ -88,22 +101,26 @@ class CudnnRNN(Layer):
         earlier = len(tf.global_variables())
         self.kernel = self.add_weight("opaque_kernel", start.shape, initializer=lambda *_, **__: start)
         if len(tf.global_variables()) > earlier:
-            self._add_saveable()
+            self._create_saveable()
         self.built = True
 
-    def _add_saveable(self) -> None:
+    def _create_saveable(self) -> None:
         variable = tf.global_variables()[-1]
-        sizes = self.num_layers, self.num_units, self.input_size
+        settings = {key: getattr(self, key) for key in "num_layers num_units input_size input_mode direction".split()}
         # As in 1.15, the names follow the current scope: the layer's own only if a call is building it.
         scope, name = tf.get_variable_scope(), f"{variable.op.name}_saveable"
         with tf.init_scope():
-            self.saveable = self._saveable_cls(variable, *sizes, self.input_mode, self.direction, scope, name)
+            self._saveable = self._saveable_cls(opaque_params=variable, scope=scope, name=name, **settings)
         tf.add_to_collection(tf.GraphKeys.SAVEABLE_OBJECTS, self.saveable)
 
+    def _zero_state(self, batch_size: Any) -> Tuple[Any, ...]:
+        return tuple(tf.zeros(shape, self.dtype) for shape in self.state_shape(batch_size))
+
     def _first_state(self, given: Any, inputs: Any, time_major: bool) -> List[Any]:
-        shapes = self.state_shape(parts.size_of(inputs, 1 if time_major else 0))
+        batch_size = parts.size_of(inputs, 1 if time_major else 0)
+        shapes = self.state_shape(batch_size)
         if given is None:
-            zeros = [tf.zeros(shape, self.dtype) for shape in shapes]
+            zeros = list(self._zero_state(batch_size))
             return zeros if time_major else list(map(parts.swap_batch_and_time, zeros))
         if not isinstance(given, tuple):
             raise errors.InvalidTypeError(f"initial_state must be a tuple, (h, c) or (h,), not {type(given).__name__}.")
@@ -122,27 +139,35 @@ class CudnnRNN(Layer):
     ) -> Tuple[Any, Any]:
         inputs = tf.convert_to_tensor(inputs, self.dtype)
         state = self._first_state(initial_state, inputs, time_major)
-        dropout = self._dropout if training else 0.0
-        return recurrence.run(
-            self._layout(), self.kernel, inputs, state, sequence_lengths, time_major, dropout, self._seed
-        )
+        memory = state[1] if len(state) > 1 else tf.constant([], self.dtype)
+        outputs, final = self._forward(inputs, state[0], memory, self.kernel, sequence_lengths, time_major, training)
+        return outputs, tuple(final[: len(state)])
+
+    def _forward(
+        self, inputs: Any, h: Any, c: Any, opaque_params: Any, sequence_lengths: Any, time_major: bool, training: bool
+    ) -> Tuple[Any, Tuple[Any, Any]]:
+        """The outputs and (h, c). Only an LSTM uses c."""
+        state = [h, c] if self.rnn_mode == layouts.CUDNN_LSTM else [h]
+        settings = sequence_lengths, time_major, self._dropout if training else 0.0, self._seed
+        outputs, final = recurrence.run(self._layout(), opaque_params, inputs, state, *settings)
+        return outputs, (final[0], final[1] if len(final) > 1 else c)
 
 
 class CudnnLSTM(CudnnRNN):
-    rnn_mode = layouts.CUDNN_LSTM
+    _rnn_mode = layouts.CUDNN_LSTM
     _saveable_cls = canonical.CudnnLSTMSaveable
 
 
 class CudnnGRU(CudnnRNN):
-    rnn_mode = layouts.CUDNN_GRU
+    _rnn_mode = layouts.CUDNN_GRU
     _saveable_cls = canonical.CudnnGRUSaveable
 
 
 class CudnnRNNTanh(CudnnRNN):
-    rnn_mode = layouts.CUDNN_RNN_TANH
+    _rnn_mode = layouts.CUDNN_RNN_TANH
     _saveable_cls = canonical.CudnnRNNTanhSaveable
 
 
 class CudnnRNNRelu(CudnnRNN):
-    rnn_mode = layouts.CUDNN_RNN_RELU
+    _rnn_mode = layouts.CUDNN_RNN_RELU
     _saveable_cls = canonical.CudnnRNNReluSaveable

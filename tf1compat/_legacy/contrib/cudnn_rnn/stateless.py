@@ -6,10 +6,12 @@ from tf1compat._backend import tf
 from tf1compat._legacy.contrib.cudnn_rnn import layout as layouts
 from tf1compat._legacy.contrib.cudnn_rnn import recurrence
 from tf1compat._legacy.contrib.cudnn_rnn.layout import CUDNN_INPUT_LINEAR_MODE, CUDNN_RNN_UNIDIRECTION
+from tf1compat._legacy.contrib.subclassing import exposes
 
 
+@exposes("num_layers num_units input_size num_proj input_mode direction rnn_mode")
 class _Model:
-    rnn_mode: str
+    _rnn_mode: str
 
     def __init__(
         self,
@@ -23,11 +25,11 @@ class _Model:
         seed: Optional[int] = 0,
         num_proj: Optional[int] = None,
     ) -> None:
-        self.num_layers, self.num_units, self.input_size, self.num_proj = num_layers, num_units, input_size, num_proj
-        self.input_mode, self.direction = input_mode, direction
+        self._num_layers, self._num_units, self._input_size = num_layers, num_units, input_size
+        self._num_proj, self._input_mode, self._direction = num_proj, input_mode, direction
         self._dtype, self._dropout, self._seed = dtype, dropout, seed
         sizes = num_layers, num_units, input_size
-        self._layout = layouts.Layout.of(self.rnn_mode, *sizes, input_mode, direction, num_proj)
+        self._layout = layouts.Layout.of(self._rnn_mode, *sizes, input_mode, direction, num_proj)
 
     def params_size(self) -> Any:
         return tf.constant(self._layout.size)
@@ -47,7 +49,7 @@ class _Model:
 
 
 class CudnnLSTM(_Model):
-    rnn_mode = layouts.CUDNN_LSTM
+    _rnn_mode = layouts.CUDNN_LSTM
 
     def __call__(
         self,
@@ -63,6 +65,19 @@ class CudnnLSTM(_Model):
 
 
 class _ModelWithoutMemory(_Model):
+    def __init__(
+        self,
+        num_layers: int,
+        num_units: int,
+        input_size: int,
+        input_mode: str = CUDNN_INPUT_LINEAR_MODE,
+        direction: str = CUDNN_RNN_UNIDIRECTION,
+        dtype: Any = tf.float32,
+        dropout: float = 0.0,
+        seed: Optional[int] = 0,
+    ) -> None:
+        super().__init__(num_layers, num_units, input_size, input_mode, direction, dtype, dropout, seed)
+
     def __call__(
         self,
         input_data: Any,
@@ -76,12 +91,12 @@ class _ModelWithoutMemory(_Model):
 
 
 class CudnnGRU(_ModelWithoutMemory):
-    rnn_mode = layouts.CUDNN_GRU
+    _rnn_mode = layouts.CUDNN_GRU
 
 
 class CudnnRNNTanh(_ModelWithoutMemory):
-    rnn_mode = layouts.CUDNN_RNN_TANH
+    _rnn_mode = layouts.CUDNN_RNN_TANH
 
 
 class CudnnRNNRelu(_ModelWithoutMemory):
-    rnn_mode = layouts.CUDNN_RNN_RELU
+    _rnn_mode = layouts.CUDNN_RNN_RELU

@@ -108,7 +108,8 @@ def symbol_embedding(num_symbols: int, embedding_size: int, output_projection: A
     """The variable "embedding", after a check that the projection (weights, biases) yields as many symbols."""
     if output_projection is not None:
         for part, shape in zip(output_projection, ([None, num_symbols], [num_symbols])):
-            tf.convert_to_tensor(part).shape.assert_is_compatible_with(shape)
+            if part is not None:
+                tf.convert_to_tensor(part).shape.assert_is_compatible_with(shape)
     return tf.get_variable("embedding", [num_symbols, embedding_size])
 
 
@@ -152,7 +153,9 @@ def embedding_attention_decoder(
 ) -> Decoded:
     """`attention_decoder` over symbols, which are fed as in `embedding_rnn_decoder`."""
     with tf.variable_scope(scope or "embedding_attention_decoder", dtype=dtype):
-        table = symbol_embedding(num_symbols, embedding_size, output_projection)
+        # Only the biases are checked, as in 1.15: training never uses the weights.
+        biases_alone = None if output_projection is None else (None, output_projection[1])
+        table = symbol_embedding(num_symbols, embedding_size, biases_alone)
         guess = extract_argmax_and_embed(table, output_projection, update_embedding_for_previous)
         return attention_decoder(
             embed(table, decoder_inputs),

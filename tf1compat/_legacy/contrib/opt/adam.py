@@ -5,6 +5,7 @@ from typing import Any, List
 from tf1compat._backend import tf
 from tf1compat._backend.contrib import optimizer_parts as parts
 from tf1compat._legacy.contrib.opt import updates
+from tf1compat._legacy.contrib.subclassing import formerly, never_calls
 
 
 def _state(adam: Any, var: Any) -> Any:
@@ -16,7 +17,22 @@ def _unbiased_rate(adam: Any, dtype: Any) -> Any:
     return parts.adam_settings(adam, dtype).lr * tf.sqrt(1 - second) / (1 - first)
 
 
-class LazyAdamOptimizer(updates.SparseRule, tf.train.AdamOptimizer):
+class _Adam(tf.train.AdamOptimizer):
+    """With the arguments that it had in 1.15."""
+
+    def __init__(
+        self,
+        learning_rate: Any = 0.001,
+        beta1: Any = 0.9,
+        beta2: Any = 0.999,
+        epsilon: Any = 1e-8,
+        use_locking: bool = False,
+        name: str = "Adam",
+    ) -> None:
+        super().__init__(learning_rate, beta1, beta2, epsilon, use_locking, name)
+
+
+class LazyAdamOptimizer(updates.SparseRule, _Adam):
     """Adam that leaves a row and its moments alone while the row has no gradient."""
 
     def _update_rows(self, grad: Any, var: Any, rows: Any) -> Any:
@@ -32,7 +48,8 @@ class LazyAdamOptimizer(updates.SparseRule, tf.train.AdamOptimizer):
         )
 
 
-class NadamOptimizer(updates.DenseRule, updates.SparseRule, tf.train.AdamOptimizer):
+@never_calls("_apply_sparse_shared _resource_scatter_add")
+class NadamOptimizer(updates.DenseRule, updates.SparseRule, _Adam):
     """Adam with Nesterov momentum (Dozat, 2016)."""
 
     def _update(self, grad: Any, var: Any) -> Any:
@@ -50,6 +67,7 @@ class NadamOptimizer(updates.DenseRule, updates.SparseRule, tf.train.AdamOptimiz
         return updates.subtract_rows(self, var, rows, step)
 
 
+@never_calls("_apply_sparse_shared _resource_scatter_add _resource_scatter_update")
 class AdaMaxOptimizer(updates.DenseRule, updates.SparseRule, tf.train.AdamOptimizer):
     """Adam under the infinity norm (Kingma and Ba, 2015, section 7.1)."""
 
@@ -93,6 +111,7 @@ class AdaMaxOptimizer(updates.DenseRule, updates.SparseRule, tf.train.AdamOptimi
         return tf.group(*update_ops, advanced, name=name_scope)
 
 
+@formerly(_global_step="_counter")
 class AdamGSOptimizer(tf.train.AdamOptimizer):
     """Adam that takes its bias correction from a step counter, and so keeps no powers of beta."""
 
@@ -107,14 +126,14 @@ class AdamGSOptimizer(tf.train.AdamOptimizer):
         name: str = "Adam",
     ) -> None:
         super().__init__(learning_rate, beta1, beta2, epsilon, use_locking, name)
-        self._counter = global_step
+        self._global_step = global_step
 
     def _create_slots(self, var_list: List[Any]) -> None:
         parts.add_zero_slots(self, var_list, "m", "v")
 
     def _get_beta_accumulators(self) -> Any:
         settings = parts.adam_settings(self, tf.float32)
-        step = tf.cast(self._counter, tf.float32) + 1
+        step = tf.cast(self._global_step, tf.float32) + 1
         return settings.beta1**step, settings.beta2**step
 
     def _finish(self, update_ops: List[Any], name_scope: str) -> Any:

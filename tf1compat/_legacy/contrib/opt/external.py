@@ -1,20 +1,19 @@
 """Lets an optimizer outside TensorFlow, such as SciPy's L-BFGS, minimize a loss."""
 
-from typing import Any, Callable, Dict, List
+from typing import Any, Callable, Dict, List, Sequence
 
 import numpy as np
 
 from tf1compat._backend import tf
+from tf1compat._types import Feeds, Fetches, Session, Tensor, TensorLike, Variable
 from tf1compat.errors import InvalidValueError, UnsupportedImportError
 
-
-def _flat(tensors: List[Any]) -> Any:
-    return tf.concat([tf.reshape(tensor, [-1]) for tensor in tensors], 0)
+Evaluator = Callable[[np.ndarray], List[Any]]
 
 
-def _flat_gradient(value: Any, variables: List[Any]) -> Any:
+def _gradients(value: Tensor, variables: List[Variable]) -> List[Tensor]:
     pairs = zip(tf.gradients(value, variables), variables)
-    return _flat([tf.zeros_like(variable) if gradient is None else gradient for gradient, variable in pairs])
+    return [tf.zeros_like(variable) if gradient is None else gradient for gradient, variable in pairs]
 
 
 def _flat_bounds(variables: List[Any], bounds: Dict[Any, Any]) -> List[Any]:
@@ -45,14 +44,48 @@ class ExternalOptimizerInterface:
         if not self._vars:
             raise InvalidValueError(f"{type(self).__name__} has no variables to optimize. Build the model first.")
         self._packed_bounds = None if var_to_bounds is None else _flat_bounds(self._vars, var_to_bounds)
-        self._results = [tf.placeholder(variable.dtype.base_dtype, variable.shape) for variable in self._vars]
-        self._var_updates = [tf.assign(variable, result) for variable, result in zip(self._vars, self._results)]
-        self._packed_var = _flat(self._vars)
-        self._packed_loss_grad = _flat_gradient(loss, self._vars)
-        self._constraints: Dict[str, List[Any]] = {}
-        for kind, tensors in ("equality", equalities or []), ("inequality", inequalities or []):
-            self._constraints[f"{kind}_funcs"] = list(tensors)
-            self._constraints[f"{kind}_grad_funcs"] = [_flat_gradient(tensor, self._vars) for tensor in tensors]
+        self._update_placeholders = [tf.placeholder(variable.dtype.base_dtype) for variable in self._vars]
+        self._var_updates = [
+            tf.assign(variable, tf.reshape(result, variable.shape))
+            for variable, result in zip(self._vars, self._update_placeholders)
+        ]
+        ends = np.cumsum([variable.shape.num_elements() for variable in self._vars]).tolist()
+        self._packing_slices = list(map(slice, [0, *ends], ends))
+        self._equalities, self._inequalities = list(equalities or []), list(inequalities or [])
+        self._packed_var = self._pack(self._vars)
+        self._packed_loss_grad = self._pack(_gradients(loss, self._vars))
+        self._packed_equality_grads, self._packed_inequality_grads = (
+            [self._pack(_gradients(constraint, self._vars)) for constraint in constraints]
+            for constraints in (self._equalities, self._inequalities)
+        )
+
+    @classmethod
+    def _pack(cls, tensors: Sequence[TensorLike]) -> Tensor:
+        return tf.concat([tf.reshape(tensor, [-1]) for tensor in tensors], 0)
+
+    def _make_eval_func(
+        self, tensors: Any, session: Session, feed_dict: Feeds, fetches: Fetches, callback: Any = None
+    ) -> Evaluator:
+        """A function from a candidate vector to the values of `tensors`. `callback` gets those of the `fetches`."""
+        wanted = tensors if isinstance(tensors, list) else [tensors]
+        places = [
+            (variable, place, variable.shape.as_list()) for variable, place in zip(self._vars, self._packing_slices)
+        ]
+
+        def evaluate(vector: np.ndarray) -> List[Any]:
+            candidate = {variable: np.reshape(vector[place], shape) for variable, place, shape in places}
+            # One flat list, as on 1.15: `compare` pairs results by their places.
+            results = session.run([*wanted, *fetches], {**candidate, **feed_dict})
+            if callback:
+                callback(*results[len(wanted) :])
+            return results[: len(wanted)]
+
+        return evaluate
+
+    def _make_eval_funcs(
+        self, tensors: List[Tensor], session: Session, feed_dict: Feeds, fetches: Fetches, callback: Any = None
+    ) -> List[Evaluator]:
+        return [self._make_eval_func(each, session, feed_dict, fetches, callback) for each in tensors]
 
     def minimize(
         self,
@@ -70,34 +103,34 @@ class ExternalOptimizerInterface:
         session = session or tf.get_default_session()
         if session is None:
             raise InvalidValueError("minimize needs a session. Pass one, or call it inside `with tf.Session():`.")
-        shapes = [variable.shape.as_list() for variable in self._vars]
-        cuts = np.cumsum([variable.shape.num_elements() for variable in self._vars])[:-1]
-
-        def feed(targets: List[Any], vector: Any) -> Dict[Any, Any]:
-            return dict(zip(targets, map(np.reshape, np.split(vector, cuts), shapes)))
-
-        def evaluator(tensors: List[Any], report: Any = None) -> Callable[[Any], Any]:
-            def evaluate(vector: Any) -> Any:
-                # One flat list, as on 1.15: `compare` pairs results by their places.
-                results = session.run([*tensors, *(fetches or [])], {**feed(self._vars, vector), **(feed_dict or {})})
-                if report:
-                    report(*results[len(tensors) :])
-                return results[: len(tensors)]
-
-            return evaluate
-
+        context = session, feed_dict or {}, fetches or []
         best = self._minimize(
             initial_val=session.run(self._packed_var),
-            loss_grad_func=evaluator([self._loss, self._packed_loss_grad], loss_callback),
+            loss_grad_func=self._make_eval_func([self._loss, self._packed_loss_grad], *context, loss_callback),
+            equality_funcs=self._make_eval_funcs(self._equalities, *context),
+            equality_grad_funcs=self._make_eval_funcs(self._packed_equality_grads, *context),
+            inequality_funcs=self._make_eval_funcs(self._inequalities, *context),
+            inequality_grad_funcs=self._make_eval_funcs(self._packed_inequality_grads, *context),
             packed_bounds=self._packed_bounds,
             step_callback=step_callback or (lambda vector: None),
             optimizer_kwargs=self.optimizer_kwargs,
-            **{role: [evaluator([tensor]) for tensor in tensors] for role, tensors in self._constraints.items()},
         )
-        session.run(self._var_updates, feed(self._results, best), **run_kwargs)
+        results = [best[place] for place in self._packing_slices]
+        session.run(self._var_updates, dict(zip(self._update_placeholders, results)), **run_kwargs)
 
-    def _minimize(self, **problem: Any) -> Any:
-        """Returns the best vector. It gets the keywords that `minimize` passes above."""
+    def _minimize(
+        self,
+        initial_val: np.ndarray,
+        loss_grad_func: Evaluator,
+        equality_funcs: List[Evaluator],
+        equality_grad_funcs: List[Evaluator],
+        inequality_funcs: List[Evaluator],
+        inequality_grad_funcs: List[Evaluator],
+        packed_bounds: Any,
+        step_callback: Any,
+        optimizer_kwargs: Dict[str, Any],
+    ) -> np.ndarray:
+        """Returns the best vector."""
         raise NotImplementedError("Subclass ExternalOptimizerInterface and implement _minimize.")
 
 
@@ -105,12 +138,24 @@ def _in_float64(evaluate: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda vector: np.asarray(evaluate(vector)[0], np.float64)
 
 
+def _tnc_options(options: Dict[str, Any]) -> Dict[str, Any]:
+    """To TNC, `maxiter` was the limit on evaluations. SciPy renamed it `maxfun`, and then came to ignore it."""
+    from scipy import optimize
+
+    is_renamed = "maxfun" in optimize.show_options("minimize", "tnc", disp=False)
+    if not is_renamed or "maxiter" not in options:
+        return options
+    kept = dict(options)
+    limit = kept.pop("maxiter")
+    return {"maxfun": limit, **kept}
+
+
 class ScipyOptimizerInterface(ExternalOptimizerInterface):
     """scipy.optimize.minimize, which gets the remaining keywords. The default method is L-BFGS-B."""
 
     _DEFAULT_METHOD = "L-BFGS-B"
 
-    def _minimize(  # type: ignore[override]
+    def _minimize(
         self,
         initial_val: Any,
         loss_grad_func: Any,
@@ -145,6 +190,8 @@ class ScipyOptimizerInterface(ExternalOptimizerInterface):
                 "Use var_to_bounds, equalities, inequalities or minimize(step_callback=...) instead."
             )
         keywords = {"method": self._DEFAULT_METHOD, **optimizer_kwargs, **ours}
+        if str(keywords["method"]).upper() == "TNC":
+            keywords["options"] = _tnc_options(keywords.get("options") or {})
         # Recent releases of SciPy would keep to the float32 of a starting point; older ones never did.
         result = optimize.minimize(objective, initial_val.astype(np.float64), **keywords)
         counts = {"iterations": "nit", "functions evaluations": "nfev"}

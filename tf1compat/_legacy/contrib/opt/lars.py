@@ -5,9 +5,11 @@ from typing import Any, List, Optional, Sequence
 from tf1compat._backend import tf
 from tf1compat._backend.contrib.optimizer_parts import add_zero_slots
 from tf1compat._legacy.contrib.opt import updates
+from tf1compat._legacy.contrib.subclassing import formerly
 from tf1compat.errors import InvalidValueError
 
 
+@formerly(_skip_list="_skipped", _use_nesterov="_nesterov")
 class LARSOptimizer(updates.DenseRule, updates.SparseRule, tf.train.Optimizer):
     """Sparse gradients, and variables with a word of `skip_list` in their names, get plain momentum."""
 
@@ -26,7 +28,7 @@ class LARSOptimizer(updates.DenseRule, updates.SparseRule, tf.train.Optimizer):
             raise InvalidValueError(f"momentum ({momentum}) and weight_decay ({weight_decay}) must not be negative.")
         super().__init__(False, name)
         self._learning_rate, self._momentum, self._weight_decay = learning_rate, momentum, weight_decay
-        self._eeta, self._epsilon, self._skipped, self._nesterov = eeta, epsilon, skip_list or (), use_nesterov
+        self._eeta, self._epsilon, self._skip_list, self._use_nesterov = eeta, epsilon, skip_list or (), use_nesterov
 
     def _create_slots(self, var_list: List[Any]) -> None:
         add_zero_slots(self, var_list, "momentum")
@@ -34,7 +36,7 @@ class LARSOptimizer(updates.DenseRule, updates.SparseRule, tf.train.Optimizer):
     def compute_lr(self, grad: Any, var: Any) -> Any:
         """The rate for this variable, and its gradient with the weight decay added."""
         rate = updates.setting(self._learning_rate, var)
-        if any(word in var.name for word in self._skipped):
+        if any(word in var.name for word in self._skip_list):
             return rate, grad
         size, pull = tf.norm(var), tf.norm(grad)
         trust = self._eeta * size / (pull + self._weight_decay * size + self._epsilon)
@@ -43,7 +45,7 @@ class LARSOptimizer(updates.DenseRule, updates.SparseRule, tf.train.Optimizer):
     def _with_momentum(self, kernel: str, var: Any, rate: Any, **inputs: Any) -> Any:
         state = {"var": var, "accum": self.get_slot(var, "momentum")}
         inputs.update(lr=updates.setting(rate, var), momentum=updates.setting(self._momentum, var))
-        return updates.run_kernel(self, kernel, state, use_nesterov=self._nesterov, **inputs)
+        return updates.run_kernel(self, kernel, state, use_nesterov=self._use_nesterov, **inputs)
 
     def _update(self, grad: Any, var: Any) -> Any:
         rate, grad = self.compute_lr(grad, var)

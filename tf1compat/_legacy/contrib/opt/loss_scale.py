@@ -6,6 +6,8 @@ from typing import Any, List, Optional
 from tf1compat._backend import tf
 from tf1compat._backend.contrib.optimizer_parts import adopt_state
 from tf1compat._legacy.contrib.opt.wrappers import Wrapper
+from tf1compat._legacy.contrib.subclassing import never_calls
+from tf1compat._types import Tensor
 from tf1compat.errors import InvalidValueError
 
 
@@ -23,15 +25,16 @@ class FixedLossScaleManager(LossScaleManager):
     def __init__(self, loss_scale: float) -> None:
         if loss_scale < 1:
             raise InvalidValueError(f"The loss scale must be at least 1, not {loss_scale}.")
-        self._scale = tf.convert_to_tensor(loss_scale, tf.float32)
+        self._loss_scale = tf.convert_to_tensor(loss_scale, tf.float32)
 
     def get_loss_scale(self) -> Any:
-        return self._scale
+        return self._loss_scale
 
     def update_loss_scale(self, finite_grads: Any) -> Any:
         return tf.no_op()
 
 
+@never_calls("_reset_stats")
 class ExponentialUpdateLossScaleManager(LossScaleManager):
     """Raises the scale after a run of finite gradients, and lowers it after a number of overflows."""
 
@@ -46,9 +49,10 @@ class ExponentialUpdateLossScaleManager(LossScaleManager):
         self._limits, self._ratios = (incr_every_n_steps, decr_every_n_nan_or_inf), (incr_ratio, decr_ratio)
         start = {"loss_scale": tf.convert_to_tensor(init_loss_scale, tf.float32), "good_steps": 0, "bad_steps": 0}
         self.state = [tf.Variable(value, trainable=False, name=name) for name, value in start.items()]
+        self._loss_scale, self._num_good_steps, self._num_bad_steps = self.state
 
     def get_loss_scale(self) -> Any:
-        return self.state[0]
+        return self._loss_scale
 
     def update_loss_scale(self, finite_grads: Any) -> Any:
         scale, good, bad = self.state
@@ -93,9 +97,13 @@ class LossScaleOptimizer(Wrapper):
             colocate_gradients_with_ops=colocate_gradients_with_ops,
             grad_loss=grad_loss,
         )
+        return self._down_scale(pairs, scale)
+
+    def _down_scale(self, grads_vars: Any, loss_scale: Tensor) -> Any:
         # As in 1.15, this makes a sparse gradient dense.
         return [
-            (None if grad is None else tf.multiply(grad, tf.cast(1 / scale, grad.dtype)), var) for grad, var in pairs
+            (None if grad is None else tf.multiply(grad, tf.cast(1 / loss_scale, grad.dtype)), var)
+            for grad, var in grads_vars
         ]
 
     def apply_gradients(self, grads_and_vars: Any, global_step: Any = None, name: Optional[str] = None) -> Any:

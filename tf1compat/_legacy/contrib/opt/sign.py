@@ -6,24 +6,26 @@ from typing import Any, Callable, List, Optional
 from tf1compat._backend import tf
 from tf1compat._backend.contrib.optimizer_parts import add_zero_slots
 from tf1compat._legacy.contrib.opt import updates
+from tf1compat._legacy.contrib.subclassing import formerly
 from tf1compat.errors import InvalidValueError
 
 Schedule = Callable[[Any], Any]
 
 
+@formerly(_sign_decay_fn="_schedule")
 class _SignOptimizer(updates.DenseRule, updates.SparseRule, tf.train.Optimizer):
     _kernel: str
     _strength_input: str
 
     def __init__(self, rate: Any, strength: Any, beta: Any, schedule: Any, use_locking: bool, name: str) -> None:
         super().__init__(use_locking, name)
-        self._lr, self._strength, self._beta, self._schedule = rate, strength, beta, schedule
+        self._lr, self._strength, self._beta, self._sign_decay_fn = rate, strength, beta, schedule
 
     def _multiplier(self, strength: Any, agreement: Any) -> Any:
         raise NotImplementedError
 
     def apply_gradients(self, grads_and_vars: Any, global_step: Any = None, name: Optional[str] = None) -> Any:
-        self._fade = 1.0 if self._schedule is None else self._schedule(global_step)
+        self._fade = 1.0 if self._sign_decay_fn is None else self._sign_decay_fn(global_step)
         return super().apply_gradients(grads_and_vars, global_step, name)
 
     def _create_slots(self, var_list: List[Any]) -> None:

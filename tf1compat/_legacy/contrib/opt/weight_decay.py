@@ -1,11 +1,12 @@
 """Weight decay that is decoupled from the gradient (Loshchilov and Hutter, 2019)."""
 
 import warnings
-from typing import Any, Optional
+from typing import Any, Callable, ContextManager, List, Optional
 
 from tf1compat._backend import tf
 from tf1compat._backend.contrib.optimizer_parts import uses_locking
 from tf1compat._legacy.contrib.opt import updates
+from tf1compat._types import Op, Tensor, Variable
 
 
 class DecoupledWeightDecayExtension(tf.train.Optimizer):
@@ -16,6 +17,7 @@ class DecoupledWeightDecayExtension(tf.train.Optimizer):
 
     def __init__(self, weight_decay: Any, *args: Any, **kwargs: Any) -> None:
         self._weight_decay = weight_decay
+        self._decay_var_list: Optional[List[Variable]] = None
         super().__init__(*args, **kwargs)
 
     def minimize(
@@ -52,36 +54,53 @@ class DecoupledWeightDecayExtension(tf.train.Optimizer):
         self, grads_and_vars: Any, global_step: Any = None, name: Optional[str] = None, decay_var_list: Any = None
     ) -> Any:
         pairs = list(grads_and_vars)
-        self._decayed = {id(variable) for variable in decay_var_list or [variable for _, variable in pairs]}
+        self._decay_var_list = decay_var_list and list(decay_var_list)
         gradients = [getattr(gradient, "values", gradient) for gradient, _ in pairs]
         self._gradients_done = tf.group([gradient for gradient in gradients if tf.is_tensor(gradient)])
         return super().apply_gradients(pairs, global_step=global_step, name=name)
 
-    def _after_decay(self, var: Any, rows: Any = None) -> Any:
-        if id(var) not in self._decayed:
-            return tf.control_dependencies([])
+    def _prepare(self) -> None:
+        rate = self._weight_decay
+        self._weight_decay_tensor = tf.convert_to_tensor(rate() if callable(rate) else rate, name="weight_decay")
+        super()._prepare()
+
+    def _is_spared(self, var: Variable) -> bool:
+        return bool(self._decay_var_list) and not any(var is listed for listed in self._decay_var_list or ())
+
+    def _decay_weights_op(self, var: Variable) -> Op:
+        if self._is_spared(var):
+            return tf.no_op()
+        return tf.assign_sub(var, updates.setting(self._weight_decay, var) * var.read_value(), uses_locking(self))
+
+    def _decay_weights_sparse_op(self, var: Variable, indices: Tensor, scatter_add: Callable[..., Op]) -> Op:
+        if self._is_spared(var):
+            return tf.no_op()
+        loss = updates.setting(self._weight_decay, var) * tf.gather(var, indices)
+        return scatter_add(var, indices, -loss, uses_locking(self))
+
+    def _resource_scatter_add(self, x: Variable, i: Tensor, v: Tensor, _: object = None) -> Tensor:
+        with tf.control_dependencies([tf.raw_ops.ResourceScatterAdd(resource=x.handle, indices=i, updates=v)]):
+            return x.value()
+
+    def _after(self, decay: Callable[..., Op], *args: object) -> ContextManager[None]:
         with tf.control_dependencies([self._gradients_done] if self._gradients_done is not None else []):
-            rate = updates.setting(self._weight_decay, var)
-            if rows is None:
-                decay = tf.assign_sub(var, rate * var.read_value(), uses_locking(self))
-            else:
-                decay = updates.subtract_rows(self, var, rows, rate * tf.gather(var, rows))
-        return tf.control_dependencies([decay] if decay is not None else [])
+            decayed = decay(*args)
+        return tf.control_dependencies([decayed] if decayed is not None else [])
 
     def _apply_dense(self, grad: Any, var: Any) -> Any:
-        with self._after_decay(var):
+        with self._after(self._decay_weights_op, var):
             return super()._apply_dense(grad, var)
 
     def _resource_apply_dense(self, grad: Any, var: Any) -> Any:
-        with self._after_decay(var):
+        with self._after(self._decay_weights_op, var):
             return super()._resource_apply_dense(grad, var)
 
     def _apply_sparse(self, grad: Any, var: Any) -> Any:
-        with self._after_decay(var, grad.indices):
+        with self._after(self._decay_weights_sparse_op, var, grad.indices, tf.scatter_add):
             return super()._apply_sparse(grad, var)
 
     def _resource_apply_sparse(self, grad: Any, var: Any, indices: Any) -> Any:
-        with self._after_decay(var, indices):
+        with self._after(self._decay_weights_sparse_op, var, indices, self._resource_scatter_add):
             return super()._resource_apply_sparse(grad, var, indices)
 
 

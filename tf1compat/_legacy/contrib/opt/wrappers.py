@@ -7,6 +7,8 @@ from typing import Any, Callable, Dict, List, Optional
 from tf1compat._backend import tf
 from tf1compat._backend.contrib.optimizer_parts import by_checkpoint_name, uses_locking
 from tf1compat._legacy.contrib.opt import updates
+from tf1compat._legacy.contrib.subclassing import formerly, never_calls
+from tf1compat._types import Op, Tensor, Variable
 from tf1compat.errors import InvalidTypeError, InvalidValueError
 
 
@@ -20,16 +22,18 @@ class Wrapper(tf.train.Optimizer):
     def compute_gradients(self, *args: Any, **kwargs: Any) -> Any:
         return self._opt.compute_gradients(*args, **kwargs)
 
-    def get_slot(self, var: Any, name: str) -> Any:
-        return self._opt.get_slot(var, name)
+    def get_slot(self, *args: Any, **kwargs: Any) -> Optional[Variable]:
+        return self._opt.get_slot(*args, **kwargs)
 
-    def get_slot_names(self) -> List[str]:
-        return self._opt.get_slot_names()
+    def get_slot_names(self, *args: Any, **kwargs: Any) -> List[str]:
+        return self._opt.get_slot_names(*args, **kwargs)
 
     def variables(self) -> List[Any]:
         return self._opt.variables()
 
 
+@never_calls("_find_swapped_variable")
+@formerly(_sequential_update="_is_sequential")
 class MovingAverageOptimizer(Wrapper):
     """Keeps a moving average of each variable that it updates. `swapping_saver` saves those in their place."""
 
@@ -39,14 +43,14 @@ class MovingAverageOptimizer(Wrapper):
         super().__init__(opt, False, "MovingAverageOptimizer")
         self._optimizer = opt
         self._ema = tf.train.ExponentialMovingAverage(average_decay, num_updates)
-        self._is_sequential = sequential_update
+        self._sequential_update = sequential_update
         self._averages: Dict[str, Any] = {}
 
     def apply_gradients(self, grads_and_vars: Any, global_step: Any = None, name: Optional[str] = None) -> Any:
         pairs = list(grads_and_vars)
         trained = [variable for gradient, variable in pairs if gradient is not None]
         step = self._opt.apply_gradients(pairs, global_step=global_step, name=name)
-        with tf.control_dependencies([step] if self._is_sequential else []):
+        with tf.control_dependencies([step] if self._sequential_update else []):
             averaging = self._ema.apply(trained)
         self._averages.update({variable.op.name: self._ema.average(variable) for variable in trained})
         return tf.group(step, averaging, name="train_with_avg")
@@ -78,6 +82,7 @@ class MovingAverageOptimizer(Wrapper):
         return tf.train.Saver(swaps, name=name, **kwargs)
 
 
+@never_calls("_maybe_colocate_with")
 class VariableClippingOptimizer(Wrapper):
     """After each step, limits the L2 norms of the given variables along the given axes."""
 
@@ -91,20 +96,25 @@ class VariableClippingOptimizer(Wrapper):
         name: str = "VariableClipping",
     ) -> None:
         super().__init__(opt, use_locking, name)
+        self._vars_to_clip_dims = vars_to_clip_dims
         self._axes = {id(variable): list(axes) for variable, axes in vars_to_clip_dims.items()}
         self._max_norm, self._colocates = max_norm, colocate_clip_ops_with_vars
 
-    def _clip(self, gradient: Any, variable: Any) -> Any:
-        axes = self._axes[id(variable)]
-        by_rows = isinstance(gradient, tf.IndexedSlices) and 0 not in axes
-        with tf.colocate_with(variable) if self._colocates else contextlib.nullcontext():
-            # As in 1.15, a row that occurs twice in the gradient loses its excess twice.
-            rows = gradient.indices if by_rows else None
-            values = tf.gather(variable, rows) if by_rows else variable.read_value()
-            excess = values - tf.clip_by_norm(values, self._max_norm, axes)
-        if by_rows:
-            return updates.subtract_rows(self, variable, rows, excess)
-        return tf.assign_sub(variable, excess, uses_locking(self))
+    def _excess(self, values: Tensor, var: Variable) -> Tensor:
+        with tf.colocate_with(var) if self._colocates else contextlib.nullcontext():
+            return values - tf.clip_by_norm(values, self._max_norm, self._axes[id(var)])
+
+    def _clip_dense(self, var: Variable) -> Op:
+        return tf.assign_sub(var, self._excess(var.read_value(), var), uses_locking(self))
+
+    def _clip_sparse(self, grad: Any, var: Variable) -> Op:
+        if 0 in self._axes[id(var)]:
+            return self._clip_dense(var)
+        # As in 1.15, a row that occurs twice in the gradient loses its excess twice.
+        return updates.subtract_rows(self, var, grad.indices, self._excess(tf.gather(var, grad.indices), var))
+
+    def _clip(self, grad: Any, var: Variable) -> Op:
+        return self._clip_sparse(grad, var) if isinstance(grad, tf.IndexedSlices) else self._clip_dense(var)
 
     def apply_gradients(self, grads_and_vars: Any, global_step: Any = None, name: Optional[str] = None) -> Any:
         pairs = list(grads_and_vars)
@@ -115,12 +125,13 @@ class VariableClippingOptimizer(Wrapper):
             return tf.group(step, *clips, name=scope)
 
 
+@formerly(_staleness="_tolerated")
 class DropStaleGradientOptimizer(Wrapper):
     """Drops gradients if other workers advanced the global step by more than `staleness` while they were computed."""
 
     def __init__(self, opt: Any, staleness: int, use_locking: bool = False, name: str = "DropStaleGradient") -> None:
         super().__init__(opt, use_locking, name)
-        self._tolerated = staleness
+        self._staleness = staleness
         self._counters: List[Any] = []
 
     def compute_gradients(self, loss: Any, *args: Any, **kwargs: Any) -> Any:
@@ -129,8 +140,8 @@ class DropStaleGradientOptimizer(Wrapper):
             raise InvalidValueError("DropStaleGradientOptimizer needs tf.train.get_or_create_global_step() first.")
         with tf.colocate_with(loss):
             # The sum is a copy, which later increments leave alone.
-            self._started_at = step + 0
-        with tf.control_dependencies([self._started_at]):
+            self._local_step = step + 0
+        with tf.control_dependencies([self._local_step]):
             return super().compute_gradients(tf.identity(loss), *args, **kwargs)
 
     def apply_gradients(self, grads_and_vars: Any, global_step: Any = None, name: Optional[str] = None) -> Any:
@@ -140,14 +151,14 @@ class DropStaleGradientOptimizer(Wrapper):
         with tf.colocate_with(global_step):
             dropped = tf.get_variable("stale_counter", [], initializer=tf.zeros_initializer(), trainable=False)
             with tf.control_dependencies([gradient.op for gradient, _ in pairs if gradient is not None]):
-                age = global_step.read_value() - self._started_at
+                age = global_step.read_value() - self._local_step
         self._counters.append(dropped)
 
         def accept() -> Any:
             with tf.control_dependencies([self._opt.apply_gradients(pairs, global_step=global_step, name=name)]):
                 return tf.identity(0.0)
 
-        update = dropped.assign_add(tf.cond(age > self._tolerated, lambda: 1.0, accept))
+        update = dropped.assign_add(tf.cond(age > self._staleness, lambda: 1.0, accept))
         tf.summary.scalar("Gradient_staleness_percentage", dropped / tf.cast(global_step + 1, tf.float32))
         return update
 

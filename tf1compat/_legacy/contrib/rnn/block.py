@@ -1,7 +1,7 @@
 """Cells that run as a single kernel: for one step, or in the fused LSTM for the whole sequence."""
 
 import abc
-from typing import Any, Dict, Optional, Tuple
+from typing import Any, Dict, List, Optional, Sequence, Tuple
 
 from tf1compat import errors
 from tf1compat._backend import tf
@@ -9,6 +9,7 @@ from tf1compat._legacy.cells import LayerRNNCell, LSTMStateTuple, without_autogr
 from tf1compat._legacy.contrib.rnn import block_gradients, parts
 from tf1compat._legacy.contrib.rnn.sizes import LSTMSizes
 from tf1compat._legacy.layers import InputSpec, Layer
+from tf1compat._types import Tensor, TensorLike
 
 block_gradients.register()
 
@@ -33,6 +34,8 @@ class _BlockLSTMWeights:
         self._kernel = self.add_weight("kernel", [width + units, 4 * units])
         self._bias = self.add_weight("bias", [4 * units], initializer=tf.zeros_initializer())
         self._peepholes = [self.add_weight(f"w_{gate}_diag", [units]) for gate in "ifo" if self._use_peephole]
+        if self._use_peephole:
+            self._w_i_diag, self._w_f_diag, self._w_o_diag = self._peepholes
         self.built = True
 
     def _kernel_arguments(self, inputs: Any, memory: Any, output: Any) -> Dict[str, Any]:
@@ -68,19 +71,12 @@ class LSTMBlockCell(LSTMSizes, LayerRNNCell, _BlockLSTMWeights):
         self.input_spec = InputSpec(ndim=2)
 
     def build(self, inputs_shape: Any) -> None:
-        self._add_weights(parts.known_width(inputs_shape))
+        self._add_weights(parts.width_to_build(inputs_shape))
 
     @without_autograph
     def call(self, inputs: Any, state: Any) -> Tuple[Any, Any]:
         step = tf.raw_ops.LSTMBlockCell(**self._kernel_arguments(inputs, *_memory_and_output(state)))
         return step.h, LSTMStateTuple(step.cs, step.h)
-
-
-def _at_lengths(initial: Any, steps: Any, lengths: Any) -> Any:
-    """Each example's value after `lengths` steps, which may be none."""
-    lengths = tf.cast(lengths, tf.int32)
-    history = tf.concat([tf.expand_dims(initial, 0), steps], 0)
-    return tf.gather_nd(history, tf.stack([lengths, tf.range(parts.size_of(steps, 1))], 1))
 
 
 class LSTMBlockWrapper(Layer, metaclass=abc.ABCMeta):
@@ -97,6 +93,10 @@ class LSTMBlockWrapper(Layer, metaclass=abc.ABCMeta):
     ) -> Tuple[Any, Any]:
         """The memory and the output at every step."""
 
+    def _gather_states(self, data: Any, indices: Any, batch_size: Any) -> Any:
+        """Of each example in the time-major `data`, the step that `indices` names."""
+        return tf.gather_nd(data, tf.stack([tf.cast(indices, tf.int32), tf.range(batch_size)], 1))
+
     @without_autograph
     def call(
         self, inputs: Any, initial_state: Any = None, dtype: Any = None, sequence_length: Any = None
@@ -112,7 +112,9 @@ class LSTMBlockWrapper(Layer, metaclass=abc.ABCMeta):
         if lengths is None:
             state = LSTMStateTuple(memories[-1], outputs[-1])
         else:
-            state = LSTMStateTuple(_at_lengths(memory, memories, lengths), _at_lengths(output, outputs, lengths))
+            # With the first state in front, since a length may be zero.
+            histories = tf.concat([[memory], memories], 0), tf.concat([[output], outputs], 0)
+            state = LSTMStateTuple(*(self._gather_states(each, lengths, parts.size_of(steps, 1)) for each in histories))
             outputs *= tf.transpose(tf.sequence_mask(lengths, parts.size_of(steps, 0), outputs.dtype))[:, :, None]
         return tf.unstack(outputs) if isinstance(inputs, list) else outputs, state
 
@@ -182,7 +184,7 @@ class GRUBlockCell(LayerRNNCell):
 
     def build(self, input_shape: Any) -> None:
         units = self._cell_size
-        rows = parts.known_width(input_shape) + units
+        rows = parts.width_to_build(input_shape) + units
         gate_kernel, gate_bias, candidate_kernel, candidate_bias = self._VARIABLE_NAMES
         self._gate_kernel = self.add_weight(gate_kernel, [rows, 2 * units])
         self._gate_bias = self.add_weight(gate_bias, [2 * units], initializer=tf.ones_initializer())
@@ -208,3 +210,32 @@ class GRUBlockCellV2(GRUBlockCell):
     """GRUBlockCell under GRUCell's variable names, so that the two share checkpoints."""
 
     _VARIABLE_NAMES = ("gates/kernel", "gates/bias", "candidate/kernel", "candidate/bias")
+
+
+def block_lstm(
+    seq_len_max: TensorLike,
+    x: Sequence[Tensor],
+    w: Tensor,
+    b: Tensor,
+    cs_prev: Optional[Tensor] = None,
+    h_prev: Optional[Tensor] = None,
+    wci: Optional[Tensor] = None,
+    wcf: Optional[Tensor] = None,
+    wco: Optional[Tensor] = None,
+    forget_bias: Optional[float] = None,
+    cell_clip: Optional[float] = None,
+    use_peephole: Optional[bool] = None,
+    name: Optional[str] = None,
+) -> Tuple[List[Tensor], ...]:
+    """The fused kernel over a list of steps: each of its seven outputs as a list. What is left out is zero."""
+    vector = tf.zeros([parts.known_width(b.shape, 1) // 4], x[0].dtype)
+    blank = tf.tile(vector[None], [parts.size_of(x[0], 0), 1])
+    starts = {key: blank if value is None else value for key, value in dict(cs_prev=cs_prev, h_prev=h_prev).items()}
+    peepholes = {key: vector if value is None else value for key, value in dict(wci=wci, wcf=wcf, wco=wco).items()}
+    settings = dict(
+        forget_bias=forget_bias, cell_clip=-1 if cell_clip is None else cell_clip, use_peephole=use_peephole
+    )
+    outputs = tf.raw_ops.BlockLSTM(
+        seq_len_max=seq_len_max, x=tf.stack(x), w=w, b=b, name=name, **starts, **peepholes, **settings
+    )
+    return tuple(map(tf.unstack, outputs))

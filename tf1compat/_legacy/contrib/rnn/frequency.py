@@ -8,6 +8,7 @@ from tf1compat import errors
 from tf1compat._backend import tf
 from tf1compat._legacy.cells import RNNCell, without_autograph
 from tf1compat._legacy.contrib.rnn import parts
+from tf1compat._legacy.contrib.subclassing import formerly, never_calls
 
 
 class _FrequencyCell(RNNCell):
@@ -30,6 +31,7 @@ class _FrequencyCell(RNNCell):
     ) -> None:
         super().__init__(_reuse=reuse)
         parts.note_unused(self, "initializer", initializer)
+        self._initializer = initializer
         self._num_units, self._num_unit_shards, self._use_peepholes = num_units, num_unit_shards, use_peepholes
         self._cell_clip, self._forget_bias = cell_clip, forget_bias
         self._feature_size, self._frequency_skip = feature_size, frequency_skip
@@ -65,9 +67,12 @@ class _FrequencyCell(RNNCell):
 class TimeFreqLSTMCell(_FrequencyCell):
     """As in 1.15, `state_size` and `output_size` count one window; the real ones have that much for each."""
 
+    def _make_tf_features(self, input_feat: Any) -> List[Any]:
+        return self._windows(input_feat, 0, parts.known_width(input_feat.shape))
+
     @without_autograph
     def call(self, inputs: Any, state: Any) -> Tuple[Any, Any]:
-        windows = self._windows(inputs, 0, parts.known_width(inputs.shape))
+        windows = self._make_tf_features(inputs)
         affine, output = self._affine("", 4, inputs.dtype), self._zeros(inputs)
         peepholes = parts.Peepholes.create("W_F_diag W_I_diag W_O_diag", output) if self._use_peepholes else None
         clip = functools.partial(parts.clip, limit=self._cell_clip)
@@ -84,6 +89,8 @@ _AXES = ("freq", "time")
 _ByAxis = Dict[str, Any]
 
 
+@never_calls("_compute")
+@formerly(_num_frequency_blocks="_window_counts")
 class GridLSTMCell(_FrequencyCell):
     """One LSTM along frequency and one along time, each seeing both (Kalchbrenner et al., 2016).
 
@@ -112,11 +119,11 @@ class GridLSTMCell(_FrequencyCell):
         super().__init__(num_units, use_peepholes, *common)
         if num_frequency_blocks is None:
             raise errors.InvalidValueError("num_frequency_blocks is missing.\nList each block's number of windows.")
-        self._window_counts = [int(count) for count in num_frequency_blocks]
+        self._num_frequency_blocks = [int(count) for count in num_frequency_blocks]
         self._starts, self._ends = start_freqindex_list, end_freqindex_list
         self._shared, self._coupled = share_time_frequency_weights, couple_input_forget_gates
         self._state_tuple_type: Any = None
-        self._state_size = self._output_size = 2 * num_units * sum(self._window_counts)
+        self._state_size = self._output_size = 2 * num_units * sum(self._num_frequency_blocks)
         if state_is_tuple:
             self._name_state("GridLSTMStateTuple", ["state"])
 
@@ -128,7 +135,7 @@ class GridLSTMCell(_FrequencyCell):
         fields = [
             f"{prefix}_f{window:02d}_b{block:02d}_{part}"
             for prefix in prefixes
-            for block, count in enumerate(self._window_counts)
+            for block, count in enumerate(self._num_frequency_blocks)
             for window in range(count)
             for part in "cm"
         ]
@@ -136,18 +143,17 @@ class GridLSTMCell(_FrequencyCell):
         self._state_size = self._state_tuple_type(*[self._num_units] * len(fields))
         self._output_size = self._num_units * len(fields)
 
-    def _blocks(self, inputs: Any, offset: int = 0) -> List[List[Any]]:
-        """Each block's windows, over a spectrum moved by `offset` and filled up with zeros."""
-        width = parts.known_width(inputs.shape)
-        if offset:
-            inputs = tf.pad(inputs, [[0, 0], [max(-offset, 0), max(offset, 0)]])[:, max(offset, 0) :]
+    def _make_tf_features(self, input_feat: Any, slice_offset: int = 0) -> List[List[Any]]:
+        """Each block's windows, over a spectrum moved by `slice_offset` and filled up with zeros."""
+        width, ahead = parts.known_width(input_feat.shape), max(slice_offset, 0)
+        inputs = tf.pad(input_feat, [[0, 0], [max(-slice_offset, 0), ahead]])[:, ahead:] if slice_offset else input_feat
         starts, ends = (self._starts, self._ends) if self._starts else ([0], [width])
         blocks = [self._windows(inputs, start, end) for start, end in zip(starts, ends)]
         counts = [len(windows) for windows in blocks]
-        if counts != self._window_counts or len(starts) != len(ends):
+        if counts != self._num_frequency_blocks or len(starts) != len(ends):
             raise errors.InvalidValueError(
-                f"num_frequency_blocks is {self._window_counts}, but the blocks from {starts} to {ends} hold {counts} "
-                "windows.\nCheck it against feature_size, frequency_skip and the input's size."
+                f"num_frequency_blocks is {self._num_frequency_blocks}, but the blocks from {starts} to {ends} hold "
+                f"{counts} windows.\nCheck it against feature_size, frequency_skip and the input's size."
             )
         return blocks
 
@@ -209,7 +215,7 @@ class GridLSTMCell(_FrequencyCell):
 
     @without_autograph
     def call(self, inputs: Any, state: Any) -> Tuple[Any, Any]:
-        outputs, after = self._sweep_blocks(self._blocks(inputs), state)
+        outputs, after = self._sweep_blocks(self._make_tf_features(inputs), state)
         return tf.concat(outputs, 1), self._state_tuple_type(*after) if self._state_tuple_type else tf.concat(after, 1)
 
 
@@ -243,8 +249,8 @@ class BidirectionalGridLSTMCell(GridLSTMCell):
     @without_autograph
     def call(self, inputs: Any, state: Any) -> Tuple[Any, Any]:
         with tf.variable_scope("fwd"):
-            upward, after_upward = self._sweep_blocks(self._blocks(inputs), state)
+            upward, after_upward = self._sweep_blocks(self._make_tf_features(inputs), state)
         with tf.variable_scope("bwd"):
-            blocks = [windows[::-1] for windows in self._blocks(inputs, self._backward_slice_offset)]
+            blocks = [windows[::-1] for windows in self._make_tf_features(inputs, self._backward_slice_offset)]
             downward, after_downward = self._sweep_blocks(blocks, state[len(after_upward) :])
         return tf.concat(upward + downward, 1), self._state_tuple_type(*after_upward, *after_downward)

@@ -52,11 +52,14 @@ class TimeReversedFusedRNN(FusedRNNCell):
     def __init__(self, cell: Any) -> None:
         self._cell = cell
 
+    def _reverse(self, t: Any, lengths: Any) -> Any:
+        return reverse_time(t, lengths)
+
     def __call__(
         self, inputs: Any, initial_state: Any = None, dtype: Any = None, sequence_length: Any = None, scope: Any = None
     ) -> Tuple[Any, Any]:
-        backwards = reverse_time(inputs, sequence_length)
+        backwards = self._reverse(inputs, sequence_length)
         outputs, state = self._cell(
             backwards, initial_state=initial_state, dtype=dtype, sequence_length=sequence_length, scope=scope
         )
-        return reverse_time(outputs, sequence_length), state
+        return self._reverse(outputs, sequence_length), state

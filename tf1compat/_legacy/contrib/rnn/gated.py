@@ -30,6 +30,8 @@ def _tree_level(nodes: Any, lefts: Any, rights: Any) -> Any:
 class NASCell(LSTMSizes, LayerRNNCell):
     """The cell found by neural architecture search (Zoph and Le, 2017)."""
 
+    _NAS_BASE = len(_NAS_LEAVES)
+
     def __init__(
         self, num_units: int, num_proj: Optional[int] = None, use_bias: bool = False, reuse: Any = None, **kwargs: Any
     ) -> None:
@@ -39,7 +41,7 @@ class NASCell(LSTMSizes, LayerRNNCell):
     def build(self, inputs_shape: Any) -> None:
         columns = len(_NAS_LEAVES) * self._num_units
         self.recurrent_kernel = self.add_weight("recurrent_kernel", [self.output_size, columns])
-        self.kernel = self.add_weight("kernel", [parts.known_width(inputs_shape), columns])
+        self.kernel = self.add_weight("kernel", [parts.width_to_build(inputs_shape), columns])
         if self._use_bias:
             self.bias = self.add_weight("bias", [columns], initializer=tf.zeros_initializer())
         if self._num_proj:
@@ -132,9 +134,10 @@ class SRUCell(PlainSizes, LayerRNNCell):
     ) -> None:
         super().__init__(name=name, _reuse=reuse, **kwargs)
         self._num_units, self._activation = num_units, activation or tf.tanh
+        self.input_spec = InputSpec(ndim=2)
 
     def build(self, inputs_shape: Any) -> None:
-        self._kernel = self.add_weight("kernel", [parts.known_width(inputs_shape), 4 * self._num_units])
+        self._kernel = self.add_weight("kernel", [parts.width_to_build(inputs_shape), 4 * self._num_units])
         self._bias = self.add_weight("bias", [2 * self._num_units], initializer=tf.zeros_initializer())
         self.built = True
 
@@ -173,7 +176,7 @@ class MinimalRNNCell(_KerasStyleCell):
     """Moves its state towards a projection of the input (Chen, 2017)."""
 
     def build(self, inputs_shape: Any) -> None:
-        rows = parts.known_width(inputs_shape) + 2 * self.units
+        rows = parts.width_to_build(inputs_shape) + 2 * self.units
         self.kernel = self.add_weight("kernel", [rows, self.units], initializer=self.kernel_initializer)
         self.bias = self.add_weight("bias", [self.units], initializer=self.bias_initializer)
         self.built = True
@@ -192,7 +195,9 @@ class CFNCell(_KerasStyleCell):
 
     def build(self, inputs_shape: Any) -> None:
         units, initializer = self.units, self.kernel_initializer
-        self.kernel = self.add_weight("kernel", [parts.known_width(inputs_shape), 3 * units], initializer=initializer)
+        self.kernel = self.add_weight(
+            "kernel", [parts.width_to_build(inputs_shape), 3 * units], initializer=initializer
+        )
         self.recurrent_kernel = self.add_weight("recurrent_kernel", [units, 2 * units], initializer=initializer)
         self.bias = self.add_weight("bias", [2 * units], initializer=self.bias_initializer)
         self.built = True

@@ -39,7 +39,7 @@ class _IndependentCell(LayerRNNCell):
     def _add_weights(
         self, inputs_shape: Any, gates: int, prefix: str = "", kernel: str = "kernel_w", bias: float = 0.0
     ) -> _Weights:
-        rows, columns = parts.known_width(inputs_shape), gates * self._num_units
+        rows, columns = parts.width_to_build(inputs_shape), gates * self._num_units
         bias_initializer = tf.constant_initializer(bias) if self._bias_initializer is None else self._bias_initializer
         return _Weights(
             self.add_weight(prefix + kernel, [rows, columns], initializer=self._kernel_initializer),

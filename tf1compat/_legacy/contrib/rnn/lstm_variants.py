@@ -31,6 +31,7 @@ class CoupledInputForgetGateLSTMCell(LSTMSizes, RNNCell):
     ) -> None:
         super().__init__(_reuse=reuse)
         parts.note_unused(self, "initializer", initializer)
+        self._initializer = initializer
         self._num_units, self._num_proj, self._proj_clip = num_units, num_proj, proj_clip
         self._num_unit_shards, self._num_proj_shards = num_unit_shards, num_proj_shards
         self._use_peepholes, self._state_is_tuple = use_peepholes, state_is_tuple
@@ -96,9 +97,15 @@ class GLSTMCell(LSTMSizes, RNNCell):
                 f"{what} ({size}) must be divisible by number_of_groups ({self._number_of_groups})."
             )
 
+    def _get_input_for_group(self, inputs: Any, group_id: int, group_size: int) -> Any:
+        return inputs[:, group_id * group_size : (group_id + 1) * group_size]
+
     def _gates(self, inputs: Any, output: Any) -> parts.Gates:
         count, groups = self._number_of_groups, []
-        for index, operands in enumerate(zip(tf.split(inputs, count, 1), tf.split(output, count, 1))):
+        self._batch_size = parts.size_of(inputs, 0)
+        sized = (inputs, parts.known_width(inputs.shape) // count), (output, self.output_size // count)
+        for index in range(count):
+            operands = [self._get_input_for_group(whole, index, size) for whole, size in sized]
             with tf.variable_scope(f"group{index}"):
                 groups.append(parts.Gates.split(parts.linear(operands, 4 * self._num_units // count, False)))
         zeros = tf.zeros_initializer()
@@ -144,17 +151,21 @@ class PhasedLSTMCell(LSTMSizes, RNNCell):
         low, high = (tf.log(tf.cast(bound, dtype)) for bound in self._period_range)
         return tf.exp(tf.random_uniform(shape, low, high, dtype))
 
+    def _mod(self, x: Any, y: Any) -> Any:
+        """The remainder. The whole cycles that have passed count as a constant."""
+        return x + tf.stop_gradient(tf.floormod(x, y) - x)
+
+    def _get_cycle_ratio(self, time: Any, phase: Any, period: Any) -> Any:
+        elapsed, length = time - tf.cast(phase, time.dtype), tf.cast(period, time.dtype)
+        return tf.cast(self._mod(elapsed, length) / length, tf.float32)
+
     def _openness(self, time: Any) -> Any:
         shape = [self._num_units]
         period = tf.get_variable("period", shape, initializer=self._log_uniform)
         phase = tf.get_variable("phase", shape, initializer=tf.random_uniform_initializer(0.0, period.initial_value))
         start = tf.constant_initializer(self._ratio_on)
         ratio_on = tf.get_variable("ratio_on", shape, initializer=start, trainable=self._trainable_ratio_on)
-
-        elapsed, period = time - tf.cast(phase, time.dtype), tf.cast(period, time.dtype)
-        # The whole cycles that have passed count as a constant.
-        remainder = elapsed + tf.stop_gradient(tf.floormod(elapsed, period) - elapsed)
-        position = tf.cast(remainder / period, tf.float32)
+        position = self._get_cycle_ratio(time, phase, period)
         rising = 2 * position / ratio_on
         after_peak = tf.where(position < ratio_on, 2 - rising, self._leak * position)
         return tf.where(position < 0.5 * ratio_on, rising, after_peak)

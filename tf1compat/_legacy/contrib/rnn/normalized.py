@@ -81,7 +81,7 @@ class _FullLSTMCell(LSTMSizes, RNNCell):
         raise NotImplementedError
 
     def _project(self, output: Any) -> Any:
-        return parts.linear(output, self._num_proj, False)
+        raise NotImplementedError
 
     def _settle(self, memory: Any) -> Any:
         return parts.clip(memory, self._cell_clip)
@@ -128,12 +128,26 @@ class LayerNormLSTMCell(_FullLSTMCell):
     def _norm(self, values: Any, scope: str) -> Any:
         return parts.layer_norm(self._norm_gain, self._norm_shift, values, scope) if self._layer_norm else values
 
-    def _gates(self, operands: List[Any]) -> parts.Gates:
-        product = parts.linear(operands, 4 * self._num_units, False)
+    def _linear(
+        self,
+        args: Any,
+        output_size: int,
+        bias: bool,
+        bias_initializer: Any = None,
+        kernel_initializer: Any = None,
+        layer_norm: bool = False,
+    ) -> Any:
+        product = parts.linear(args, output_size, False, kernel_initializer=kernel_initializer)
         # Checkpoints hold the bias even where normalization leaves it unused.
-        bias = parts.bias_variable(4 * self._num_units, product.dtype)
-        joined = product if self._layer_norm else tf.nn.bias_add(product, bias)
+        offset = parts.bias_variable(output_size, product.dtype, bias_initializer) if bias else None
+        return product if layer_norm or offset is None else tf.nn.bias_add(product, offset)
+
+    def _gates(self, operands: List[Any]) -> parts.Gates:
+        joined = self._linear(operands, 4 * self._num_units, True, bias_initializer=None, layer_norm=self._layer_norm)
         return _normalize_gates(parts.Gates.split(joined), self._norm)
+
+    def _project(self, output: Any) -> Any:
+        return self._linear(output, self._num_proj, bias=False)
 
     def _settle(self, memory: Any) -> Any:
         return super()._settle(self._norm(memory, "state"))
@@ -164,23 +178,34 @@ class WeightNormLSTMCell(_FullLSTMCell):
         self._cell_clip, self._proj_clip, self._initializer = cell_clip, proj_clip, initializer
         self._forget_bias, self._activation = forget_bias, activation or tf.tanh
 
-    def _multiply(self, operands: List[Any], columns: int) -> Any:
+    def _normalize(self, weight: Any, name: str) -> Any:
+        return tf.nn.l2_normalize(weight, 0) * tf.get_variable(name, weight.shape[1:], weight.dtype)
+
+    def _linear(
+        self,
+        args: Any,
+        output_size: int,
+        norm: bool,
+        bias: bool,
+        bias_initializer: Any = None,
+        kernel_initializer: Any = None,
+    ) -> Any:
+        operands = tf.nest.flatten(args)
         widths, dtype = [parts.known_width(operand.shape) for operand in operands], operands[0].dtype
-        kernel = tf.get_variable("kernel", [sum(widths), columns], dtype)
-        if self._norm:
-            lengths = [tf.get_variable(f"norm_{index}", [columns], dtype) for index in range(len(operands))]
+        kernel = tf.get_variable("kernel", [sum(widths), output_size], dtype, kernel_initializer)
+        if norm:
             # Leaves any enclosing loop, so that the kernel is normalized once and not at each step.
             with tf.control_dependencies(None):
-                blocks = zip(tf.split(kernel, widths), lengths)
-                kernel = tf.concat([tf.nn.l2_normalize(block, 0) * length for block, length in blocks], 0)
-        return tf.matmul(tf.concat(operands, 1), kernel)
+                blocks = enumerate(tf.split(kernel, widths))
+                kernel = tf.concat([self._normalize(block, name=f"norm_{index}") for index, block in blocks], 0)
+        product = tf.matmul(tf.concat(operands, 1), kernel)
+        return tf.nn.bias_add(product, parts.bias_variable(output_size, dtype, bias_initializer)) if bias else product
 
     def _gates(self, operands: List[Any]) -> parts.Gates:
-        product = self._multiply(operands, 4 * self._num_units)
-        return parts.Gates.split(tf.nn.bias_add(product, parts.bias_variable(4 * self._num_units, product.dtype)))
+        return parts.Gates.split(self._linear(operands, 4 * self._num_units, norm=self._norm, bias=True))
 
     def _project(self, output: Any) -> Any:
-        return self._multiply([output], self._num_proj)
+        return self._linear(output, self._num_proj, norm=self._norm, bias=False)
 
     @without_autograph
     def call(self, inputs: Any, state: Any) -> Tuple[Any, Any]:

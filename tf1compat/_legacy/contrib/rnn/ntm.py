@@ -5,6 +5,7 @@ from typing import Any, List, NamedTuple, Optional, Tuple
 from tf1compat._backend import tf
 from tf1compat._legacy.cells import LayerRNNCell, assert_like_rnncell, without_autograph
 from tf1compat._legacy.contrib.rnn import parts
+from tf1compat._legacy.contrib.subclassing import never_calls
 
 
 class NTMControllerState(NamedTuple):
@@ -27,6 +28,7 @@ def _address(instruction: Any, memory: Any, previous: Any, reach: int) -> Any:
     return sharpened / tf.reduce_sum(sharpened, 1, keepdims=True)
 
 
+@never_calls("_addressing _expand")
 class NTMCell(LayerRNNCell):
     """A controller cell with heads that read and write a matrix of memory."""
 
@@ -86,7 +88,7 @@ class NTMCell(LayerRNNCell):
         return [self.add_weight(f"{name}_{head}", [1, size], initializer=glorot) for head, size in enumerate(sizes)]
 
     def build(self, inputs_shape: Any) -> None:
-        self.output_dim = self.output_dim or parts.known_width(inputs_shape)
+        self.output_dim = self.output_dim or parts.width_to_build(inputs_shape)
         width, sizes = self.controller.output_size, self.state_size
         self._instruct = self._add_affine("parameters", width, self.total_parameter_num)
         self._emit = self._add_affine("output", width + sum(sizes.read_vector_list), self.output_dim)

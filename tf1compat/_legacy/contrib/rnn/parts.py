@@ -26,6 +26,11 @@ def known_width(shape: Any, rank: int = 2) -> int:
     return int(shape.as_list()[-1])
 
 
+def width_to_build(shape: Any) -> int:
+    """The second dimension. `build` may be called by hand with any rank, which only a call checks."""
+    return known_width(tf.TensorShape(shape)[:2])
+
+
 def swap_batch_and_time(tensor: Any) -> Any:
     rank = tensor.shape.ndims
     if rank is None:
@@ -98,14 +103,14 @@ def sharded_matrix(name: str, shape: Sequence[int], dtype: Any, num_shards: int)
     return tf.concat([tf.get_variable(f"{name}_{i}", [height, *rest], dtype) for i, height in enumerate(heights)], 0)
 
 
-def layer_norm(gain: float, shift: float, inputs: Any, scope: str) -> Any:
-    """Normalizes each row. `gain` and `shift` are where the variables "gamma" and "beta" start."""
-    shape, dtype = inputs.shape[-1:], inputs.dtype.base_dtype
+def layer_norm(g: float, b: float, inp: Any, scope: str) -> Any:
+    """Normalizes each row of `inp`. The variables "gamma" and "beta" start at `g` and `b`."""
+    shape, dtype = inp.shape[-1:], inp.dtype.base_dtype
     with tf.variable_scope(scope):
-        gamma = tf.get_variable("gamma", shape, dtype, tf.constant_initializer(gain))
-        beta = tf.get_variable("beta", shape, dtype, tf.constant_initializer(shift))
-        mean, variance = drift.moments(inputs, [1], keep_dims=True)
-        return tf.nn.batch_normalization(inputs, mean, variance, beta, gamma, 1e-3 if dtype == tf.float16 else 1e-12)
+        gamma = tf.get_variable("gamma", shape, dtype, tf.constant_initializer(g))
+        beta = tf.get_variable("beta", shape, dtype, tf.constant_initializer(b))
+        mean, variance = drift.moments(inp, [1], keep_dims=True)
+        return tf.nn.batch_normalization(inp, mean, variance, beta, gamma, 1e-3 if dtype == tf.float16 else 1e-12)
 
 
 class Gates(NamedTuple):

@@ -1,9 +1,19 @@
 """The three ways in which a cell reports its sizes. Each class goes before RNNCell among a cell's bases."""
 
-from typing import Any
+from typing import Any, Callable, Optional
 
 from tf1compat._backend import tf
 from tf1compat._legacy.cells import LSTMStateTuple
+
+
+class _Default:
+    """An attribute that is computed unless the instance has been given one."""
+
+    def __init__(self, compute: Callable[[Any], Any]) -> None:
+        self.compute = compute
+
+    def __get__(self, cell: object, owner: Optional[type] = None) -> Any:
+        return self if cell is None else self.compute(cell)
 
 
 class PlainSizes:
@@ -26,13 +36,17 @@ class LSTMSizes:
     _num_units: Any
     _num_proj: Any = None
 
+    # Subclasses assign these two, as 1.15's constructors did.
+    _state_size: Any = _Default(lambda cell: LSTMStateTuple(cell._num_units, cell._num_proj or cell._num_units))
+    _output_size: Any = _Default(lambda cell: cell._num_proj or cell._num_units)
+
     @property
     def state_size(self) -> Any:
-        return LSTMStateTuple(self._num_units, self._num_proj or self._num_units)
+        return self._state_size
 
     @property
     def output_size(self) -> Any:
-        return self._num_proj or self._num_units
+        return self._output_size
 
 
 class WrappedSizes:

@@ -9,6 +9,7 @@ from tf1compat._backend.contrib import recurrent
 from tf1compat._legacy.cells import RNNCell, assert_like_rnncell, without_autograph
 from tf1compat._legacy.contrib.rnn import parts
 from tf1compat._legacy.contrib.rnn.sizes import WrappedSizes
+from tf1compat._legacy.contrib.subclassing import formerly
 
 
 def _positive(name: str, size: Any) -> Any:
@@ -86,17 +87,19 @@ def _highway_gate(name: str, inputs: Any, initial_bias: float) -> Any:
     return tf.sigmoid(tf.nn.xw_plus_b(inputs, kernel, bias))
 
 
+@formerly(_couple_carry_transform_gates="_coupled")
 class HighwayWrapper(WrappedSizes, RNNCell):
     """Mixes the cell's input into its output through learned gates (Srivastava et al., 2015)."""
 
     def __init__(self, cell: Any, couple_carry_transform_gates: bool = True, carry_bias_init: float = 1.0) -> None:
         super().__init__()
-        self._cell, self._coupled, self._carry_bias_init = cell, couple_carry_transform_gates, carry_bias_init
+        self._cell, self._carry_bias_init = cell, carry_bias_init
+        self._couple_carry_transform_gates = couple_carry_transform_gates
 
     def _highway(self, before: Any, after: Any) -> Any:
         before.shape.assert_is_compatible_with(after.shape)
         carry = _highway_gate("carry", before, self._carry_bias_init)
-        if self._coupled:
+        if self._couple_carry_transform_gates:
             return parts.blend(carry, before, after)
         return carry * before + _highway_gate("transform", before, -self._carry_bias_init) * after
 
@@ -146,6 +149,7 @@ class AttentionCellWrapper(RNNCell):
         self._attn_length = _positive("attn_length", attn_length)
         self._attn_size = attn_size or cell.output_size
         self._attn_vec_size = attn_vec_size or self._attn_size
+        self._linear1 = self._linear2 = self._linear3 = None  # where subclasses keep their maps
 
     def _state_parts(self) -> Tuple[Any, int, int]:
         return self._cell.state_size, self._attn_size, self._attn_length * self._attn_size
@@ -158,20 +162,24 @@ class AttentionCellWrapper(RNNCell):
     def output_size(self) -> int:
         return self._attn_size
 
-    def _read(self, window: Any, query: Any) -> Any:
-        memory = tf.reshape(window, [-1, self._attn_length, self._attn_size])
+    def _attention(self, query: Any, attn_states: Any) -> Tuple[Any, Any]:
+        """The context, and the window [batch, time, size] without its oldest output."""
         with tf.variable_scope("attention"):
             kernel = tf.get_variable("attn_w", [1, 1, self._attn_size, self._attn_vec_size])
             vector = tf.get_variable("attn_v", [self._attn_vec_size])
-            return parts.attend(memory, parts.attention_keys(memory, kernel), vector, query)
+            return parts.attend(attn_states, parts.attention_keys(attn_states, kernel), vector, query), attn_states[
+                :, 1:
+            ]
 
     @without_autograph
     def call(self, inputs: Any, state: Any) -> Tuple[Any, Any]:
         inner, context, window = state if self._state_is_tuple else tf.split(state, list(self._state_parts()), 1)
         width = self._input_size or parts.known_width(inputs.shape)
         output, inner = self._cell(parts.linear([inputs, context], width, True), inner)
-        context = self._read(window, inner)
+        query = tf.concat(tf.nest.flatten(inner), 1)
+        context, window = self._attention(query, tf.reshape(window, [-1, self._attn_length, self._attn_size]))
         with tf.variable_scope("attn_output_projection"):
             output = parts.linear([output, context], self._attn_size, True)
-        state = (inner, context, tf.concat([window[:, self._attn_size :], output], 1))
+        window = tf.concat([window, output[:, None]], 1)
+        state = (inner, context, tf.reshape(window, [-1, self._attn_length * self._attn_size]))
         return output, state if self._state_is_tuple else tf.concat(state, 1)

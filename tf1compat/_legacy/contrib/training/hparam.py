@@ -7,6 +7,7 @@ from typing import Any, Dict, Iterator, Optional, Tuple
 
 from tf1compat._backend import tf
 from tf1compat._backend.contrib.messages import register_collection
+from tf1compat._legacy.contrib.subclassing import never_calls
 from tf1compat._legacy.contrib.training.hparam_message import HParamDef
 from tf1compat.errors import InvalidValueError
 
@@ -71,6 +72,7 @@ def _convert(name: str, kind: type, value: Any) -> Any:
     return kind(value)
 
 
+@never_calls("_get_kind_name")
 class HParams:
     """Hyperparameters as attributes. Each keeps the type of its first value."""
 
@@ -80,7 +82,13 @@ class HParams:
         self._model_structure = model_structure
         if hparam_def and kwargs:
             raise InvalidValueError("HParams takes either hparam_def or keyword values, not both.")
-        for name, value in (_unpack(hparam_def) if hparam_def else kwargs).items():
+        if hparam_def:
+            self._init_from_proto(hparam_def)
+        for name, value in kwargs.items():
+            self.add_hparam(name, value)
+
+    def _init_from_proto(self, hparam_def: Any) -> None:
+        for name, value in _unpack(hparam_def).items():
             self.add_hparam(name, value)
 
     def add_hparam(self, name: str, value: Any) -> None:
