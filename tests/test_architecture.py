@@ -21,7 +21,7 @@ MAY_IMPORT = {
     "_legacy": ["_backend", "_graph", "_train"],
     "_neighbours": ["_catalog.python_names"],
     "_redirect": ["_neighbours"],
-    "_sandbox": [],
+    "_sandbox": ["_redirect.settings"],
     "_scan": ["_catalog", "_neighbours.python2_syntax"],
     "_speed": ["_backend", "_graph"],
     "_train": ["_backend", "_graph"],

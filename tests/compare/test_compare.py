@@ -9,13 +9,12 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from tests.compare.test_isolation import contents
+from tests.sandbox.kit import contents
 from tests.support import REAL_REFERENCE, RELEASE, after_original, cli, needs_keras2, python
 from tf1compat import _cli
 
@@ -141,11 +140,20 @@ def test_a_failing_script_shows_its_last_words(tmp_path, capsys):
 
 def test_being_terminated_leaves_nothing_behind(tmp_path):
     (tmp_path / "temporary").mkdir()
-    (tmp_path / "slow.py").write_text("import time; open('started', 'w').close(); time.sleep(60)")
+    (tmp_path / "slow.py").write_text("import time; open('started', 'w'); print('started'); time.sleep(60)")
     before = contents(tmp_path)
-    command = [sys.executable, "-m", "tf1compat", "compare", "--against", str(DATA / "silent.record"), "slow.py"]
-    with subprocess.Popen(command, cwd=tmp_path, env={**os.environ, "TMPDIR": str(tmp_path / "temporary")}) as process:
-        while not (tmp_path / "started").exists() and process.poll() is None:
-            time.sleep(0.05)
+    command = [
+        sys.executable,
+        "-m",
+        "tf1compat",
+        "compare",
+        "--verbose",
+        "--against",
+        DATA / "silent.record",
+        "slow.py",
+    ]
+    environment = {**os.environ, "TMPDIR": str(tmp_path / "temporary")}
+    with subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=subprocess.PIPE) as process:
+        assert b"started\n" in process.stderr
         process.terminate()
     assert process.returncode == 143 and contents(tmp_path) == before

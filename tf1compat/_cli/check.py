@@ -12,7 +12,7 @@ from tf1compat._check.findings import Finding
 from tf1compat._cli import launch, sources
 from tf1compat._cli.sources import counted
 from tf1compat._redirect import settings
-from tf1compat._sandbox import Sandbox
+from tf1compat._sandbox import RealWrite, Sandbox, unwinding_on_termination
 
 FORMAT_VERSION = 1
 _STANDARD_ERROR = 2
@@ -27,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def main(options: argparse.Namespace) -> int:
     if options.steps < 1:
         raise errors.InvalidValueError(f"--steps is {options.steps}. Give 1 or more.")
-    status, reports = _watch(options)
+    status, reports, real_writes = _watch(options)
     found = [Finding(**each) for report in reports for each in report["findings"]]
     findings = list({(each.kind, each.file, each.line, *each.names): each for each in found}.values())
     steps = sum(report["steps"] for report in reports)
@@ -37,7 +37,8 @@ def main(options: argparse.Namespace) -> int:
     with sources.reader_may_leave():
         if options.format == "json":
             head = {"format": "tf1compat-check", "version": FORMAT_VERSION, "verdict": verdict, "steps": steps}
-            print(json.dumps({**head, "problem": problem, "findings": [each._asdict() for each in findings]}, indent=1))
+            body = {"problem": problem, "findings": [each._asdict() for each in findings]}
+            print(json.dumps({**head, **body, "real_writes": [each._asdict() for each in real_writes]}, indent=1))
         else:
             _print_text(findings, steps, any(report["trained"] for report in reports), problem)
     if problem:
@@ -45,22 +46,22 @@ def main(options: argparse.Namespace) -> int:
     return {"clean": 0, "faults": 1, "incomplete": 2}[verdict]
 
 
-def _watch(options: argparse.Namespace) -> Tuple[Optional[int], List[Dict[str, Any]]]:
-    """The script's exit status, or None if it was stopped, and a report from each of its processes."""
+def _watch(options: argparse.Namespace) -> Tuple[Optional[int], List[Dict[str, Any]], List[RealWrite]]:
+    """The script's exit status, or None if it was stopped, a report from each of its processes, and what it wrote."""
     wanted = launch.script_settings(options)
-    print(f"Watching up to {counted(options.steps, 'training step')}; your files stay as they are.", file=sys.stderr)
-    with tempfile.TemporaryDirectory(prefix="tf1compat-check-") as folder:
+    with unwinding_on_termination(), tempfile.TemporaryDirectory(prefix="tf1compat-check-") as folder:
         plugin = ("tf1compat._check.watcher:start", {"folder": folder, "steps": options.steps})
         environment = settings.environment(wanted._replace(plugins=[plugin]))
 
         def was_stopped() -> bool:
             return any(Path(folder).glob("*.stopped.json"))
 
-        with Sandbox(shared=folder) as sandbox:
+        with Sandbox(shared=folder, arguments=options.target) as sandbox:
+            print(f"Watching up to {counted(options.steps, 'training step')}; {sandbox.promise}.", file=sys.stderr)
             # The script's own output shows progress, and stays out of the report.
             status = sandbox.run(launch.command(options.target), environment, was_stopped, stdout=_STANDARD_ERROR)
         reports = [json.loads(path.read_text(encoding="utf-8")) for path in sorted(Path(folder).glob("*.json"))]
-        return None if was_stopped() else status, reports
+        return None if was_stopped() else status, reports, sandbox.real_writes
 
 
 def _problem(status: Optional[int], reports: List[Dict[str, Any]], findings: List[Finding]) -> Optional[str]:

@@ -163,7 +163,8 @@ def _compare(options: argparse.Namespace, runs: compare_runs.Runs) -> Dict[str, 
         "reference": header["versions"],
         "here": {"python": platform.python_version(), "tensorflow": launch.tensorflow_version()},
         "steps": outcome.steps,
-        "remarks": remarks,
+        "remarks": remarks + [str(write) for write in runs.real_writes],
+        "real_writes": [write._asdict() for write in runs.real_writes],
         **judged,
     }
 

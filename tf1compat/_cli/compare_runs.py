@@ -13,7 +13,7 @@ from tf1compat import _compare, errors
 from tf1compat._cli import launch
 from tf1compat._compare import recorder
 from tf1compat._redirect import settings
-from tf1compat._sandbox import Sandbox
+from tf1compat._sandbox import RealWrite, Sandbox
 
 _FOLLOWER = str(Path(_compare.__file__).with_name("follower.py"))
 _LAST_BYTES, _LAST_LINES = 16384, 25
@@ -77,11 +77,12 @@ class Runs:
         self.seed = 0
         #: The folders whose checkpoints the script cannot do without.
         self.visible: List[str] = []
+        self.real_writes: List[RealWrite] = []
+        self._has_warned = False
 
     def _run(self, title: str, folder: Path, command: Sequence[str], environment: Dict[str, str]) -> Outcome:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
-        progress = _Progress(title, redraws=sys.stderr.isatty() and not self._verbose)
         log = folder / "output"
 
         def is_done() -> bool:
@@ -92,7 +93,12 @@ class Runs:
         environment = dict(environment, MPLBACKEND="Agg", PYTHONHASHSEED=str(self.seed), PYTHONUNBUFFERED="1")
         # Whatever started us may have imported TensorFlow 2, which sets this and so would make 1.15 eager.
         environment.pop("TF2_BEHAVIOR", None)
-        with Sandbox(str(self._workspace), hide_checkpoints=True, visible=self.visible) as sandbox:
+        shared = str(self._workspace)
+        with Sandbox(shared, hide_checkpoints=True, visible=self.visible, arguments=self._target) as sandbox:
+            if not sandbox.is_all_covered and not self._has_warned:
+                self._has_warned = True
+                print(f"tf1compat: {sandbox.promise}.", file=sys.stderr)
+            progress = _Progress(title, redraws=sys.stderr.isatty() and not self._verbose)
             with log.open("wb") as file:
                 output = sys.stderr if self._verbose else file
                 try:
@@ -102,6 +108,7 @@ class Runs:
                 finally:
                     progress.close()
             hidden = sandbox.hidden()
+        self.real_writes += [write for write in sandbox.real_writes if write not in self.real_writes]
         if not status or (folder / "stopped").exists():
             return Outcome(folder, None, hidden)
         how = f"was killed by signal {-status}" if status < 0 else f"failed with exit status {status}"

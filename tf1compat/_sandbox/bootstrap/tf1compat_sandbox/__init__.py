@@ -1,12 +1,11 @@
 """The sandbox, from the inside. It runs in the reference interpreter too, which may be Python 2."""
 
-import json
 
-from . import files, python_hooks, tensorflow_hooks
-
-
-def install(rules):
+def install(folder):
     # type: (str) -> None
-    files.configure(**json.loads(rules))
+    from . import files, library_hooks, programs, python_hooks
+
+    files.rules.load(folder)
     python_hooks.install()
-    tensorflow_hooks.install()
+    programs.install()
+    library_hooks.install()

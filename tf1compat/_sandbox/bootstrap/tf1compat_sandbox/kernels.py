@@ -2,23 +2,32 @@
 
 import functools
 import os
+import re
 import weakref
 
 from . import files
-from .python_hooks import is_path
+from .files import is_path
 
 MYPY = False
 if MYPY:
     from typing import Any, Callable, Dict, Iterable, List, MutableMapping, Set, Tuple  # noqa: F401
 
+    from tf1compat._types import Feeds, Fetches, Graph, Op, Session, TensorLike  # noqa: F401
+
+    #: A module of TensorFlow's, whose members depend on the release.
+    Module = Any
+    Translation = Callable[[files.AnyPath], files.AnyPath]
+
+_SHARD_FOLDER = re.compile(r"_temp(_[0-9a-f]{32})?$")
+
 
 def is_remote(path):
-    # type: (Any) -> bool
+    # type: (files.AnyPath) -> bool
     return "://" in files.text(path) and not files.text(path).startswith("file://")
 
 
 def local(path):
-    # type: (Any) -> str
+    # type: (files.AnyPath) -> str
     """A path that is about to be changed, as Python spells it."""
     name = files.text(path)
     if is_remote(name):
@@ -30,26 +39,57 @@ def local(path):
 
 
 def to_read(path):
-    # type: (Any) -> str
-    return path if is_remote(path) else files.to_read(local(path))
+    # type: (files.AnyPath) -> str
+    return files.text(path) if is_remote(path) else files.to_read(local(path))
 
 
 def checkpoint_to_read(prefix):
-    # type: (Any) -> str
-    return prefix if is_remote(prefix) else files.checkpoint_to_read(local(prefix))
+    # type: (files.AnyPath) -> str
+    return files.text(prefix) if is_remote(prefix) else files.prefix_to_read(local(prefix))
 
 
 def _checkpoint_to_write(prefix):
-    # type: (Any) -> str
+    # type: (files.AnyPath) -> str
     folder = os.path.dirname(local(prefix))
+    if _SHARD_FOLDER.search(folder):
+        # The saver removes this folder itself, where it has written it.
+        return os.path.join(_checkpoint_to_write(folder), os.path.basename(local(prefix)))
     if folder and not os.path.isdir(folder):
         os.makedirs(folder)
-    return files.checkpoint_to_write(local(prefix))
+    return files.prefix_to_write(local(prefix))
+
+
+def _file_to_write(path):
+    # type: (files.AnyPath) -> str
+    folder = os.path.dirname(local(path))
+    if folder and not os.path.isdir(folder):
+        os.makedirs(folder)
+    return files.to_write(local(path))
+
+
+def _cache(prefix):
+    # type: (files.AnyPath) -> files.AnyPath
+    """A complete cache is only read. No name means a cache in memory."""
+    if not prefix or is_remote(prefix) or os.path.exists(local(prefix) + ".index"):
+        return prefix and checkpoint_to_read(prefix)
+    return files.prefix_to_write(local(prefix))
+
+
+def folder_to_discard(path):
+    # type: (files.AnyPath) -> str
+    """Scripts rely on a summary writer to make their output folder."""
+    if local(path) and not os.path.isdir(local(path)):
+        os.makedirs(local(path))
+    return files.to_discard(local(path))
 
 
 #: Kernel: the input that holds the path, and what becomes of it.
 _KERNELS = {
-    "CreateSummaryFileWriter": (1, lambda path: files.scratch("events")),
+    "CacheDataset": (1, _cache),
+    "CacheDatasetV2": (1, _cache),
+    "CreateSummaryFileWriter": (1, folder_to_discard),
+    "DatasetToTFRecord": (1, _file_to_write),
+    "ExperimentalDatasetToTFRecord": (1, _file_to_write),
     "MergeV2Checkpoints": (1, _checkpoint_to_write),
     "Restore": (0, checkpoint_to_read),
     "RestoreSlice": (0, checkpoint_to_read),
@@ -57,22 +97,38 @@ _KERNELS = {
     "Save": (0, _checkpoint_to_write),
     "SaveSlices": (0, _checkpoint_to_write),
     "SaveV2": (0, _checkpoint_to_write),
-    "WriteFile": (0, lambda path: files.to_write(local(path))),
-}  # type: Dict[str, Tuple[int, Callable[[Any], str]]]
-_found = weakref.WeakKeyDictionary()  # type: MutableMapping[Any, Dict[Any, List[Any]]]
+    "WriteFile": (0, _file_to_write),
+}  # type: Dict[str, Tuple[int, Translation]]
+#: The function that runs a kernel eagerly: the position and name of each path argument, and what becomes of it.
+_EAGER_KERNELS = {
+    "cache_dataset": [(1, "filename", _cache)],
+    "cache_dataset_v2": [(1, "filename", _cache)],
+    "create_summary_file_writer": [(1, "logdir", folder_to_discard)],
+    "dataset_to_tf_record": [(1, "filename", _file_to_write)],
+    "experimental_dataset_to_tf_record": [(1, "filename", _file_to_write)],
+    "merge_v2_checkpoints": [
+        (0, "checkpoint_prefixes", _checkpoint_to_write),
+        (1, "destination_prefix", _checkpoint_to_write),
+    ],
+    "read_file": [(0, "filename", to_read)],
+    "restore_v2": [(0, "prefix", checkpoint_to_read)],
+    "save_v2": [(0, "prefix", _checkpoint_to_write)],
+    "write_file": [(0, "filename", _file_to_write)],
+}  # type: Dict[str, List[Tuple[int, str, Translation]]]
+_found = weakref.WeakKeyDictionary()  # type: MutableMapping[Graph, Dict[object, List[Tuple[str, Translation]]]]
 
 
 def _names(fetches):
-    # type: (Any) -> List[str]
+    # type: (Fetches) -> List[str]
     if isinstance(fetches, (list, tuple, dict)):
         items = fetches.values() if isinstance(fetches, dict) else fetches
         return [name for item in items for name in _names(item)]
-    name = getattr(fetches, "name", fetches)
+    name = getattr(fetches, "name", fetches)  # type: Any
     return [files.text(name).partition(":")[0]] if is_path(name) else []
 
 
 def _upstream(ops, with_control):
-    # type: (Iterable[Any], bool) -> Set[Any]
+    # type: (Iterable[Op], bool) -> Set[Op]
     seen, waiting = set(), list(ops)
     while waiting:
         op = waiting.pop()
@@ -83,7 +139,7 @@ def _upstream(ops, with_control):
 
 
 def _path_inputs(graph, fetches):
-    # type: (Any, Any) -> List[Any]
+    # type: (Graph, Fetches) -> List[Tuple[str, Translation]]
     """(name of a tensor that holds a path, what becomes of it) for each kernel that running `fetches` involves."""
     key, known = tuple(_names(fetches)), _found.setdefault(graph, {})
     if key not in known:
@@ -97,7 +153,7 @@ def _path_inputs(graph, fetches):
 
 
 def _run(plain, session, fetches, feed_dict=None, *arguments, **options):
-    # type: (Any, Any, Any, Any, *Any, **Any) -> Any
+    # type: (Callable[..., Any], Session, Fetches, Feeds, *object, **object) -> object
     paths = _path_inputs(session.graph, fetches)
     if not paths:
         return plain(session, fetches, feed_dict, *arguments, **options)
@@ -111,6 +167,8 @@ def _run(plain, session, fetches, feed_dict=None, *arguments, **options):
         for key, path in sources:
             if path is None:
                 if any(op.type in _KERNELS for op in _upstream([tensor.op], with_control=True)):
+                    if files.rules.is_all_covered:
+                        continue
                     raise RuntimeError(
                         "tf1compat cannot tell which file " + name + " names without writing it.\n"
                         "Save with tf.train.Saver.save, or feed the path."
@@ -118,7 +176,7 @@ def _run(plain, session, fetches, feed_dict=None, *arguments, **options):
                 path = plain(session, tensor, feed_dict)
             if is_path(path) and translate(path) != files.text(path):
                 feeds[key] = translate(path)
-                originals[feeds[key]] = files.text(path)
+                originals[files.text(feeds[key])] = files.text(path)
     result = plain(session, fetches, feeds, *arguments, **options)
     # A saver answers with the path that it has written.
     for changed, original in originals.items():
@@ -128,7 +186,7 @@ def _run(plain, session, fetches, feed_dict=None, *arguments, **options):
 
 
 def patch_sessions(module):
-    # type: (Any) -> None
+    # type: (Module) -> None
     def plain(*arguments, **options):
         # type: (*Any, **Any) -> Any
         return module.BaseSession.run(*arguments, **options)
@@ -141,8 +199,45 @@ def patch_sessions(module):
     module.Session.run = module.InteractiveSession.run = run
 
 
+def _translated(paths, translate):
+    # type: (TensorLike, Translation) -> TensorLike
+    """A path, a list of them or a tensor of either. A tensor whose value is not known yet stays as it is."""
+    value = paths
+    if hasattr(paths, "dtype") and not is_path(paths):
+        value = __import__("tensorflow").get_static_value(paths)
+        value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, (list, tuple)):
+        return [_translated(item, translate) for item in value]
+    return translate(value) if is_path(value) and translate(value) != files.text(value) else paths
+
+
+def _with_translated_paths(module, plain, inputs):
+    # type: (Module, Callable[..., object], List[Tuple[int, str, Translation]]) -> Callable[..., object]
+    @functools.wraps(plain)
+    def call(*arguments, **options):
+        # type: (*object, **object) -> object
+        given = list(arguments)
+        for position, name, translate in inputs:
+            # A one-shot iterator keeps its dataset in a function, where no feed reaches it.
+            if translate is _cache or module._context.executing_eagerly():
+                if position < len(given):
+                    given[position] = _translated(given[position], translate)
+                elif name in options:
+                    options[name] = _translated(options[name], translate)
+        return plain(*given, **options)
+
+    return call
+
+
+def patch_op_functions(module):
+    # type: (Module) -> None
+    for name, inputs in _EAGER_KERNELS.items():
+        if hasattr(module, name):
+            setattr(module, name, _with_translated_paths(module, getattr(module, name), inputs))
+
+
 def patch_constants(module):
-    # type: (Any) -> None
+    # type: (Module) -> None
     """A dataset or a table is given the name of its file as a constant. The script may just have rewritten it."""
     plain = module.make_tensor_proto
 
@@ -151,8 +246,8 @@ def patch_constants(module):
         if not isinstance(value, (bytes, type(b"".decode()))) or len(value) > 1024 or "\0" in files.text(value):
             return value
         try:
-            found = to_read(value) if files.on_real_files(os.path.isfile)(value) else value
-        except ValueError:
+            found = files.to_inspect(files.text(value)) if files.on_real_files(os.path.isfile)(value) else value
+        except (ValueError, OSError):
             return value
         return found if found != files.text(value) and os.path.isfile(found) else value
 

@@ -1,4 +1,4 @@
-"""Has the libraries that open files from C, TensorFlow and h5py, work on the sandbox's files."""
+"""Has the libraries that open files from C, TensorFlow, h5py and SQLite, work on the sandbox's files."""
 
 import errno
 import functools
@@ -7,16 +7,18 @@ import importlib
 import os
 import sys
 
-from . import files, kernels
-from .python_hooks import is_path
+from . import files, kernels, python_hooks
+from .files import is_path
 
 MYPY = False
 if MYPY:
     from typing import Any, Callable, Dict, List, Set  # noqa: F401
 
+    from .kernels import Module  # noqa: F401
+
 
 def _map_argument(owner, name, position, keyword, translate):
-    # type: (Any, str, int, str, Callable[[str], str]) -> None
+    # type: (object, str, int, str, Callable[[str], str]) -> None
     """Has the function `owner.name`, if there is one, take one of its arguments through `translate`."""
     plain = getattr(owner, name, None)
     if plain is None:
@@ -46,7 +48,7 @@ def _make_folder(path):
 
 
 def _patch_file_io(module):
-    # type: (Any) -> None
+    # type: (Module) -> None
     failures = {errno.ENOENT: module.errors.NotFoundError, errno.EEXIST: module.errors.AlreadyExistsError}
     plain_copy = module.copy_v2
 
@@ -63,13 +65,13 @@ def _patch_file_io(module):
         setattr(module, name, functools.wraps(getattr(module, name))(call))
 
     def vacant(path, overwrite):
-        # type: (Any, bool) -> str
+        # type: (files.AnyPath, bool) -> str
         if not overwrite and os.path.exists(kernels.local(path)):
             raise OSError(errno.EEXIST, "file already exists", path)
         return kernels.local(path)
 
     def copy(src, dst, overwrite=False):
-        # type: (Any, Any, bool) -> None
+        # type: (files.AnyPath, files.AnyPath, bool) -> None
         plain_copy(kernels.to_read(src), files.to_write(vacant(dst, overwrite)), True)
 
     plain_list, plain_match = module.list_directory_v2, module.get_matching_files_v2
@@ -121,55 +123,75 @@ def _open_elsewhere(file_class, opener, handle):
 
 
 def _patch_records(module):
-    # type: (Any) -> None
+    # type: (Module) -> None
     _map_argument(module.TFRecordWriter, "__init__", 1, "path", lambda path: files.to_write(kernels.local(path)))
     _map_argument(module, "tf_record_iterator", 0, "path", kernels.to_read)
 
 
 def _patch_events(module):
-    # type: (Any) -> None
+    # type: (Module) -> None
     plain = module.EventFileWriter.__init__
 
     def start(writer, logdir, *arguments, **options):
         # type: (Any, Any, *Any, **Any) -> None
-        # Scripts rely on the writer to make their output folder.
-        _make_folders(kernels.local(logdir))
-        plain(writer, files.scratch("events"), *arguments, **options)
+        plain(writer, kernels.folder_to_discard(logdir), *arguments, **options)
         writer.get_logdir = lambda: str(logdir)
 
     module.EventFileWriter.__init__ = start
 
 
 def _patch_reader(module):
-    # type: (Any) -> None
+    # type: (Module) -> None
     _map_argument(module, "NewCheckpointReader", 0, "filepattern", kernels.checkpoint_to_read)
 
 
 def _patch_hdf5(module):
-    # type: (Any) -> None
+    # type: (Module) -> None
     plain = module.File.__init__
 
     def start(file, name, mode=None, *arguments, **options):
         # type: (Any, Any, Any, *Any, **Any) -> None
         if is_path(name):
             # Before h5py 3, no mode meant "append".
-            is_reading = mode == "r" or (mode is None and not sys.modules["h5py"].__version__.startswith("2."))
-            name = files.to_read(files.text(name)) if is_reading else files.to_write(files.text(name), mode != "w")
+            default = "a" if sys.modules["h5py"].__version__.startswith("2.") else "r"
+            name = python_hooks.to_open(name, (mode or default).replace("w-", "x"))
         plain(file, name, *((mode,) if mode else ()) + arguments, **options)
 
     module.File.__init__ = start
 
 
+def _database(name):
+    # type: (str) -> str
+    if not name.startswith("file:"):
+        return name if name in ("", ":memory:") else files.to_write(name, keep=True)
+    urls = importlib.import_module("urllib" if bytes is str else "urllib.parse")
+    path, mark, query = name[len("file:") :].partition("?")
+    if path in ("", ":memory:") or "mode=memory" in query:
+        return name
+    path = urls.unquote(path)
+    return "file:" + urls.quote(files.to_read(path) if "mode=ro" in query else _database(path)) + mark + query
+
+
+def _patch_sqlite(module):
+    # type: (Module) -> None
+    _map_argument(module, "connect", 0, "database", _database)
+
+
 _PATCHES = {
     "h5py._hl.files": _patch_hdf5,
+    "sqlite3.dbapi2": _patch_sqlite,
     "tensorflow.python.client.session": kernels.patch_sessions,
     "tensorflow.python.framework.tensor_util": kernels.patch_constants,
     "tensorflow.python.lib.io.file_io": _patch_file_io,
     "tensorflow.python.lib.io.tf_record": _patch_records,
+    "tensorflow.python.ops.gen_dataset_ops": kernels.patch_op_functions,
+    "tensorflow.python.ops.gen_experimental_dataset_ops": kernels.patch_op_functions,
+    "tensorflow.python.ops.gen_io_ops": kernels.patch_op_functions,
+    "tensorflow.python.ops.gen_summary_ops": kernels.patch_op_functions,
     "tensorflow.python.pywrap_tensorflow": _patch_reader,
     "tensorflow.python.summary.writer.event_file_writer": _patch_events,
     "tensorflow.python.training.py_checkpoint_reader": _patch_reader,
-}  # type: Dict[str, Callable[[Any], None]]
+}  # type: Dict[str, Callable[[Module], None]]
 
 
 class _Finder(object):
@@ -187,7 +209,7 @@ class _Finder(object):
         # type: (str, Any, Any) -> Any
         patch = self._patch_for(name)
         spec = patch and importlib.import_module("importlib.machinery").PathFinder.find_spec(name, path)
-        if spec:
+        if spec and spec.loader:
             execute = spec.loader.exec_module
             spec.loader.exec_module = lambda module: (execute(module), patch(module))[0]
         return spec
