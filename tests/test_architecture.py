@@ -9,7 +9,7 @@ import pytest
 from tests.support import RELEASE, ROOT, python
 
 PACKAGE = ROOT / "tf1compat"
-OPEN_TO_ALL = {"errors", "_patches", "_repairs", "_types"}
+OPEN_TO_ALL = {"errors", "_patches", "_proxy", "_repairs", "_types"}
 # These run in the reference Python, which has nothing of ours.
 STAND_ALONE = ["_compare.distance", "_compare.follower", "_compare.recorder", "_sandbox.bootstrap"]
 MAY_IMPORT = {
@@ -17,9 +17,10 @@ MAY_IMPORT = {
     "_catalog": [],
     "_check": ["_backend", "_graph", "_train"],
     "_compare": [],
+    "_former_paths": [],
     "_graph": ["_backend"],
     "_legacy": ["_backend", "_graph", "_train"],
-    "_neighbours": ["_catalog.python_names"],
+    "_neighbours": ["_catalog.python_names", "_catalog.rows"],
     "_redirect": ["_neighbours"],
     "_sandbox": ["_redirect.settings"],
     "_scan": ["_catalog", "_neighbours.python2_syntax"],

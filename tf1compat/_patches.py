@@ -7,6 +7,7 @@ from typing import Dict, Set
 
 #: What each patch does. Sorted by name.
 PATCHES: Dict[str, str] = {
+    "deprecation notices": "filters drop TensorFlow's notices that a name of 1.15 is deprecated",
     "estimator errors": "Estimator's methods name a damaged checkpoint",
     "excepthook": "an uncaught error gets a hint, and loses our frames",
     "gradients": "gradients are registered for the ops that we emit, where TensorFlow has none",

@@ -3,6 +3,8 @@ import pytest
 
 from tests.neighbours.support import HERE, execute, launch, recorded
 from tf1compat import _neighbours
+from tf1compat._catalog import python_names
+from tf1compat._neighbours import python2_runtime
 
 OUTPUT = recorded("python2")
 
@@ -74,3 +76,7 @@ def test_stringio_takes_bytes_too():
     file = _neighbours.load("StringIO").StringIO()
     file.write(b"\x89PNG")
     assert file.getvalue() == b"\x89PNG"
+
+
+def test_the_translator_routes_every_attribute_that_the_runtime_serves():
+    assert set(python2_runtime.ATTRIBUTES) == python_names.PYTHON2_ATTRIBUTES

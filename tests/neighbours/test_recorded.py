@@ -49,7 +49,7 @@ def test_every_row_resolves():
     lost = []
     for path, row in rows.items():
         # Tk and the registry are not on every machine.
-        if row.kind != python_names.GONE and not row.target.startswith(("tkinter", "winreg")):
+        if not row.is_unsupported and not row.target.startswith(("tkinter", "winreg")):
             module, _, name = path.rpartition(".")
             if path in python_names.MODULES:
                 load(path)

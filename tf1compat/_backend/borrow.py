@@ -12,19 +12,39 @@ import sys
 import types
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
-from typing import Any, Callable, Dict, List, Mapping, Optional
+from typing import Any, Callable, Dict, List, Mapping, Optional, Sequence
+
+from tf1compat import _proxy
 
 #: The names to lay over each module, by the module's full name.
-Overlays = Mapping[str, Mapping[str, Any]]
+Overlays = Mapping[str, Mapping[str, object]]
 
 
-def _import_if_present(name: str) -> Optional[types.ModuleType]:
-    try:
-        return importlib.import_module(name)
-    except ModuleNotFoundError as error:
-        if not f"{name}.".startswith(f"{error.name}."):
-            raise
-        return None
+class _Lent(_proxy.Names):
+    """The names of one module, as the borrower sees them."""
+
+    def __init__(self, name: str, lender: "_Lender") -> None:
+        self.name, self.lender = name, lender
+        self.real = _proxy.import_if_present(name)
+        self.given = lender.overlays.get(name, {})
+
+    def find(self, name: str) -> object:
+        child = f"{self.name}.{name}"
+        if child in self.lender.covered:
+            return self.lender.overlay(child)
+        try:
+            return getattr(self.real, name)
+        except AttributeError:
+            submodule = None if name.startswith("__") else _proxy.import_if_present(child)
+            if submodule is None:
+                raise AttributeError(f"module {self.name!r} has no attribute {name!r}") from None
+            return submodule
+
+    def listed(self) -> List[str]:
+        return [*(dir(self.real) if self.real else ()), *self.given]
+
+    def starred(self) -> List[str]:
+        return [*getattr(self.real, "__all__", super().starred()), *self.given]
 
 
 class _Lender(MetaPathFinder):
@@ -37,12 +57,14 @@ class _Lender(MetaPathFinder):
         self.builtins = {**vars(builtins), "__import__": self._import}
         self._modules: Dict[str, types.ModuleType] = {}
         paths = [name.split(".") for name in overlays]
-        self._covered = {".".join(path[: end + 1]) for path in paths for end in range(len(path))}
+        self.covered = {".".join(path[: end + 1]) for path in paths for end in range(len(path))}
 
     def owns(self, name: str) -> bool:
         return name.partition(".")[0] == self.package
 
-    def find_spec(self, fullname: str, path: Any = None, target: Any = None) -> Optional[ModuleSpec]:
+    def find_spec(
+        self, fullname: str, path: Optional[Sequence[str]] = None, target: Optional[types.ModuleType] = None
+    ) -> Optional[ModuleSpec]:
         if not self.owns(fullname):
             return None
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
@@ -55,49 +77,29 @@ class _Lender(MetaPathFinder):
     def adopt(self, module: types.ModuleType) -> None:
         """Serves a module that was imported before the library was borrowed."""
         for name, value in list(vars(module).items()):
-            if type(value) is types.ModuleType and value.__name__ in self._covered:
-                setattr(module, name, self._overlay(value.__name__))
+            if type(value) is types.ModuleType and value.__name__ in self.covered:
+                setattr(module, name, self.overlay(value.__name__))
         self.amend(module)
 
     def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
         root = name.partition(".")[0]
-        if level or root not in self._covered:
+        if level or root not in self.covered:
             return importlib.__import__(name, globals, locals, fromlist or (), level)
-        if name in self._covered:
-            return self._overlay(name if fromlist else root)
+        if name in self.covered:
+            return self.overlay(name if fromlist else root)
         found = importlib.__import__(name, globals, locals, fromlist or (), level)
-        return found if fromlist else self._overlay(root)
+        return found if fromlist else self.overlay(root)
 
-    def _overlay(self, name: str) -> types.ModuleType:
-        if name in self._modules:
-            return self._modules[name]
-        real = _import_if_present(name)
-        given = self.overlays.get(name, {})
-
-        def find(attribute: str) -> Any:
-            child = f"{name}.{attribute}"
-            if child in self._covered:
-                return self._overlay(child)
-            if attribute == "__all__":
-                return [*getattr(real, "__all__", [each for each in listing() if not each.startswith("_")]), *given]
-            try:
-                return getattr(real, attribute)
-            except AttributeError:
-                submodule = None if attribute.startswith("__") else _import_if_present(child)
-                if submodule is None:
-                    raise AttributeError(f"module {name!r} has no attribute {attribute!r}") from None
-                return submodule
-
-        def listing() -> List[str]:
-            return sorted({*(dir(real) if real else ()), *given})
-
-        overlay = self._modules[name] = types.ModuleType(name)
-        vars(overlay).update(given, __getattr__=find, __dir__=listing)
-        return overlay
+    def overlay(self, name: str) -> types.ModuleType:
+        if name not in self._modules:
+            names, module = _Lent(name, self), types.ModuleType(name)
+            vars(module).update(names.given)
+            self._modules[name] = _proxy.become(module, names)
+        return self._modules[name]
 
 
 class _LendingLoader(Loader):
-    def __init__(self, loader: Any, lender: _Lender) -> None:
+    def __init__(self, loader: Loader, lender: _Lender) -> None:
         self._loader = loader
         self._lender = lender
 

@@ -4,12 +4,10 @@ The run-time repairs, the hints, `scan` and `migrate` all read these tables. Pat
 of names, `old=new` takes a name from another attribute of its source, which may be dotted.
 """
 
-from typing import Dict, NamedTuple, Optional, Tuple
+from typing import Dict, Optional, Tuple
 
-MOVED = "moved"  # `target` is a public name that does the same
-SUPPLIED = "supplied"  # `target` is ours
-ADAPTED = "adapted"  # it still exists: `target` wraps a function, or has the names that a module lost
-GONE = "gone"
+from tf1compat._catalog.merging import DefinedTwiceError
+from tf1compat._catalog.rows import SUPPLIED, Entry, Row, join, same_as, supplied, unsupported
 
 # Besides the keywords that it passes, what shows that a call needs an adapter.
 ALWAYS = "<always>"
@@ -20,52 +18,49 @@ WITHOUT = "<without>"  # followed by a keyword
 
 OURS = "tf1compat._neighbours."
 
-
-class Name(NamedTuple):
-    """The fate of one name or module."""
-
-    kind: str
-    target: str = ""
-    since: Tuple[int, ...] = ()  # the release from which `target` replaces even a name that exists
-    when: Tuple[str, ...] = ()
-    way_out: str = ""
-    python2: bool = False
-
-
-NAMES: Dict[str, Name] = {}
+NAMES: Dict[str, Entry] = {}
 #: A module that was removed or hollowed out, and the module that now holds its names.
-MODULES: Dict[str, Name] = {}
+MODULES: Dict[str, Entry] = {}
 
 
-def _add(table: Dict[str, Name], module: str, names: str, row: Name, rename: bool = True) -> None:
-    for item in names.split():
-        old, new = item.partition("=")[0], item.rpartition("=")[2]
-        target = f"{row.target}.{new}".lstrip(".") if rename else row.target
-        table[f"{module}.{old}".lstrip(".")] = row._replace(target=target)
+def _add(table: Dict[str, Entry], module: str, row: Row, since: Tuple[int, ...] = (), python2: bool = False) -> None:
+    for name, entry in row.items():
+        path = join(module, name)
+        if path in table:
+            raise DefinedTwiceError(path, (__name__, table[path].status), (__name__, entry.status))
+        table[path] = entry._replace(since=since, python2=python2) if since or python2 else entry
 
 
 def _moved(module: str, source: str, names: str, since: Tuple[int, ...] = (), python2: bool = False) -> None:
-    _add(NAMES, module, names, Name(MOVED, source, since, python2=python2))
+    _add(NAMES, module, same_as(source, names), since, python2)
 
 
 def _supplied(module: str, file: str, names: str, since: Tuple[int, ...] = (), python2: bool = False) -> None:
-    _add(NAMES, module, names, Name(SUPPLIED, OURS + file, since, python2=python2))
+    _add(NAMES, module, supplied(OURS + file, names), since, python2)
 
 
 def _adapted(module: str, names: str, adapter: str, since: Tuple[int, ...], when: str = "") -> None:
-    _add(NAMES, module, names, Name(ADAPTED, OURS + adapter, since, tuple(when.split())), rename=False)
+    """Functions that still exist. `adapter` wraps each."""
+    file, _, function = adapter.partition(".")
+    entry = Entry(SUPPLIED, OURS + file, function, repair="takes old calls", since=since, when=tuple(when.split()))
+    _add(NAMES, module, dict.fromkeys(names.split(), entry))
 
 
-def _gone(module: str, names: str, way_out: str, table: Dict[str, Name] = NAMES, python2: bool = False) -> None:
-    _add(table, module, names, Name(GONE, way_out=way_out, python2=python2), rename=False)
+def _gone(module: str, names: str, way_out: str, table: Dict[str, Entry] = NAMES) -> None:
+    _add(table, module, unsupported(names, "was removed.", way_out))
 
 
-def _merged(package: str, names: str, home: str = "") -> None:
-    _add(MODULES, package, names, Name(MOVED, home or package), rename=False)
+def _merged(package: str, names: str, home: str = "", repair: str = "") -> None:
+    _add(MODULES, package, dict.fromkeys(names.split(), Entry(SUPPLIED, alias=home or package, repair=repair)))
 
 
 def _hollowed(package: str, names: str, home: str = "") -> None:
-    _add(MODULES, package, names, Name(ADAPTED, home or package), rename=False)
+    _merged(package, names, home, repair="has the names that it lost")
+
+
+def _rewritten(package: str, names: str, file: str) -> None:
+    """Removed modules, for which one of ours stands."""
+    _add(MODULES, package, dict.fromkeys(names.split(), Entry(SUPPLIED, OURS + file)))
 
 
 # fmt: off
@@ -111,7 +106,7 @@ _merged("numpy.testing", "utils")
 _merged("numpy", "dual", "numpy.linalg")
 _moved("numpy.dual", "numpy", "i0 fft=fft.fft fft2=fft.fft2 fftn=fft.fftn ifft=fft.ifft ifft2=fft.ifft2")
 _moved("numpy.dual", "numpy.fft", "ifftn")
-MODULES["numpy.compat"] = MODULES["numpy.compat.py3k"] = Name(SUPPLIED, OURS + "numpy_compat")
+_rewritten("numpy", "compat compat.py3k", "numpy_compat")
 _gone("numpy", "distutils", "Build the extension with setuptools and numpy.get_include().", MODULES)
 _gone("numpy.core", "umath_tests", "Use numpy.einsum or numpy.matmul.", MODULES)
 _gone("numpy.core", "machar", "Use numpy.finfo.", MODULES)
@@ -149,8 +144,8 @@ _moved("scipy.misc", "scipy.datasets", "ascent electrocardiogram face")
 _moved("scipy.misc", "numpy", "info")
 _supplied("scipy.misc", "numpy_names", "source")
 _gone("scipy.misc", "doccer who", "It only served the documentation: delete the call.")
-MODULES["scipy.misc"] = MODULES["scipy.misc.common"] = Name(SUPPLIED, OURS + "scipy_misc")
-MODULES["scipy.misc.pilutil"] = MODULES["scipy.ndimage.io"] = Name(SUPPLIED, OURS + "scipy_images")
+_rewritten("scipy", "misc misc.common", "scipy_misc")
+_rewritten("scipy", "misc.pilutil ndimage.io", "scipy_images")
 _supplied("scipy.ndimage", "scipy_images", "imread")
 _moved("scipy", "numpy", "random rand=random.rand randn=random.randn ifft=fft.ifft show_numpy_config=show_config")
 _moved("scipy", "numpy.emath", "arccos arcsin arctanh log log10 log2 logn power sqrt")
@@ -242,15 +237,15 @@ _adapted("random", "randint randrange", "stdlib.whole_floats", (3, 10))
 _adapted("random", "sample", "stdlib.sample", (3, 9), ITERATOR)
 _adapted("random", "seed", "stdlib.seed", (3, 9))
 _adapted("random", "shuffle", "stdlib.shuffle", (3, 9), "random")
-MODULES["imp"] = Name(SUPPLIED, OURS + "old_imp")
+_rewritten("", "imp", "old_imp")
 _supplied("imp", "stdlib", "reload")
-_add(MODULES, "", "distutils", Name(SUPPLIED, OURS + "old_distutils"), rename=False)
-_add(MODULES, "distutils", "dir_util errors file_util spawn util version", MODULES["distutils"], rename=False)
+_rewritten("", "distutils", "old_distutils")
+_rewritten("distutils", "dir_util errors file_util spawn util version", "old_distutils")
 _gone("distutils", "ccompiler cmd command core dist extension log sysconfig", "Run `pip install setuptools`.", MODULES)
 _merged("", "pipes", "shlex")
 _merged("", "dummy_threading", "threading")
 _merged("", "xml.etree.cElementTree", "xml.etree.ElementTree")
-MODULES["cgi"] = Name(SUPPLIED, OURS + "old_cgi")
+_rewritten("", "cgi", "old_cgi")
 _supplied("cgi", "old_cgi", "escape")
 for _module in "aifc asynchat asyncore cgitb chunk crypt imghdr mailcap nntplib smtpd sndhdr sunau telnetlib".split():
     _gone("", _module, f"Run `pip install standard-{_module}`.", MODULES)
@@ -260,7 +255,8 @@ _gone("", "audioop", "Run `pip install audioop-lts`.", MODULES)
 _gone("", "lib2to3", "Use the package fissix.", MODULES)
 
 # Python 2
-_add(MODULES, "", """__builtin__=builtins _winreg=winreg BaseHTTPServer=http.server CGIHTTPServer=http.server
+_add(MODULES, "", same_as("", """__builtin__=builtins _winreg=winreg
+    BaseHTTPServer=http.server CGIHTTPServer=http.server
     ConfigParser=configparser Cookie=http.cookies HTMLParser=html.parser Queue=queue SimpleHTTPServer=http.server
     SimpleXMLRPCServer=xmlrpc.server SocketServer=socketserver Tkinter=tkinter UserDict=collections
     UserList=collections UserString=collections cPickle=pickle commands=subprocess cookielib=http.cookiejar
@@ -268,7 +264,7 @@ _add(MODULES, "", """__builtin__=builtins _winreg=winreg BaseHTTPServer=http.ser
     httplib=http.client repr=reprlib robotparser=urllib.robotparser sets=builtins thread=_thread
     tkFileDialog=tkinter.filedialog tkFont=tkinter.font tkMessageBox=tkinter.messagebox ttk=tkinter.ttk
     tkSimpleDialog=tkinter.simpledialog urllib2=urllib.request urlparse=urllib.parse
-    xmlrpclib=xmlrpc.client""", Name(MOVED, python2=True))
+    xmlrpclib=xmlrpc.client"""), python2=True)
 _moved("__builtin__", "builtins", """StandardError=Exception file=open long=int raw_input=input unichr=chr unicode=str
     xrange=range""", python2=True)
 _moved("__builtin__", "", "intern=sys.intern reduce=functools.reduce", python2=True)
@@ -337,6 +333,12 @@ METHODS = {
 UNIVERSAL_MODES = {"U": "r", "rU": "r", "Ur": "r", "rbU": "rb", "rUb": "rb", "rtU": "rt"}
 #: Methods that only `--python2` brings back.
 PYTHON2_METHODS = frozenset("has_key iteritems iterkeys itervalues viewitems viewkeys viewvalues xreadlines".split())
+#: What else code that is translated from Python 2 gets as it was there: builtins, attributes, and special methods.
+PYTHON2_BUILTINS = frozenset("filter input map print range round sorted zip".split())
+PYTHON2_ATTRIBUTES = PYTHON2_METHODS | frozenset("""choice decode div divide dump func_code func_defaults func_doc
+    func_globals func_name im_func im_self items keys load loads message next randint randrange sample shuffle sort
+    values""".split())
+PYTHON2_PROTOCOLS = frozenset("__cmp__ __eq__ __nonzero__ __unicode__ next".split())
 
 # fmt: on
 
@@ -348,19 +350,19 @@ def home_of(module: str, name: str) -> str:
     return MODULES[module].target if module in MODULES else ""
 
 
-def _in_module(module: str, name: str) -> Tuple[str, Optional[Name]]:
+def _in_module(module: str, name: str) -> Tuple[str, Optional[Entry]]:
     row, path = MODULES[module], f"{module}.{name}"
-    if not name or row.kind in (GONE, SUPPLIED):
-        return module, None if row.kind == ADAPTED else row
+    if not name or not row.alias:
+        return module, None if row.repair else row
     at_home = NAMES.get(f"{row.target}.{name}")
-    if at_home is not None and at_home.kind != ADAPTED:
+    if at_home is not None and not at_home.repair:
         return path, at_home
-    if row.kind == ADAPTED and (module not in _KEPT or name in _KEPT[module].split()):
+    if row.repair and (module not in _KEPT or name in _KEPT[module].split()):
         return path, None
-    return path, row._replace(kind=MOVED, target=f"{row.target}.{name}")
+    return path, row._replace(repair="", alias=f"{row.target}.{name}")
 
 
-def lookup(path: str) -> Tuple[str, Optional[Name]]:
+def lookup(path: str) -> Tuple[str, Optional[Entry]]:
     """The leading part of `path` that was removed or changed, and its fate. No fate: the path needs nothing."""
     parts = path.split(".")
     for length in range(len(parts), 0, -1):
@@ -372,5 +374,5 @@ def lookup(path: str) -> Tuple[str, Optional[Name]]:
     if parts[0] == "scipy" and len(parts) > 1 and home_of("scipy", parts[1]):
         in_numpy = f"numpy.{parts[1]}"
         row = NAMES.get(in_numpy)
-        return f"scipy.{parts[1]}", row if row and row.kind != ADAPTED else Name(MOVED, in_numpy)
+        return f"scipy.{parts[1]}", row if row and not row.repair else Entry(SUPPLIED, alias=in_numpy)
     return path, None

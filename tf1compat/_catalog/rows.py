@@ -15,7 +15,7 @@ another attribute of the source, which may be dotted. A row overrides what a scr
 text files, but no other row: a name that two rows define differently is an error.
 """
 
-from typing import Dict, List, NamedTuple
+from typing import Any, Dict, List, NamedTuple, Tuple
 
 NATIVE = "native"
 SUPPLIED = "supplied"
@@ -31,13 +31,35 @@ class Entry(NamedTuple):
     status: str
     source: str = ""  # the module that holds it; none for a native name at its own path in compat.v1
     attribute: str = ""
-    alias: str = ""  # another path in the view that this name stands for
+    alias: str = ""  # another path that this name stands for: in the view, or absolute for a name of Python's
     is_module: bool = False
     on_original: bool = False  # used on 1.15 too, where other rows give way to the real thing
-    repair: str = ""  # what is put right, where compat.v1 has the name but departs from 1.15
+    repair: str = ""  # what is put right, where the name still exists but departs from what it was
     difference: str = ""  # how it still departs from 1.15
     reason: str = ""  # completes the sentence "tf.x.y ..."
     way_out: str = ""
+    since: Tuple[int, ...] = ()  # the release of its package from which the row replaces even a name that exists
+    when: Tuple[str, ...] = ()  # what shows, in a call, that the repair is needed
+    python2: bool = False  # only Python 2 had it
+
+    @property
+    def target(self) -> str:
+        """The dotted path of what serves for the name."""
+        return self.alias or ".".join(filter(None, [self.source, self.attribute]))
+
+    @property
+    def is_unsupported(self) -> bool:
+        return self.status == UNSUPPORTED
+
+    @property
+    def is_restored(self) -> bool:
+        """Whether the name is gone from its package, and we bring it back."""
+        return self.status == SUPPLIED and not self.repair
+
+    @property
+    def is_moved(self) -> bool:
+        """Whether it is gone, and `alias` does the same."""
+        return self.is_restored and bool(self.alias)
 
 
 Row = Dict[str, Entry]
@@ -46,6 +68,10 @@ Modules = Dict[str, List[Row]]
 
 def join(module: str, name: str) -> str:
     return f"{module}.{name}" if module else name
+
+
+def amended(row: Row, **fields: Any) -> Row:
+    return {name: entry._replace(**fields) for name, entry in row.items()}
 
 
 def _targets(names: str) -> Dict[str, str]:
@@ -59,7 +85,7 @@ def supplied(source: str, names: str, on_original: bool = False) -> Row:
 
 def repaired(source: str, names: str, repair: str) -> Row:
     """Names that TensorFlow still has, replaced because they depart from 1.15."""
-    return {name: entry._replace(repair=repair) for name, entry in supplied(source, names).items()}
+    return amended(supplied(source, names), repair=repair)
 
 
 def same_as(module: str, names: str) -> Row:

@@ -5,6 +5,7 @@ from traceback import walk_tb
 from typing import Optional
 
 from tf1compat._catalog import python_names as table
+from tf1compat._neighbours.source import PYTHON2_MARK
 
 _PYTHON2 = "This looks like Python 2 code: run it with `python -m tf1compat run --python2`."
 _BYTES = "Python 3 keeps text and bytes apart: open text files without 'b', and .decode() what a session fetches."
@@ -69,7 +70,7 @@ def _about_a_name(message: str) -> Optional[str]:
             asked = ".".join(filter(None, [parts.get("module", "numpy"), parts.get("name")]))
             asked = asked.replace(f"{table.OURS}old_", "")
             path, row = table.lookup(asked)
-            if row is not None and row.kind == table.GONE:
+            if row is not None and row.is_unsupported:
                 return f"{path} was removed. {row.way_out}"
             if row is not None and (asked in table.NAMES or asked in table.MODULES):
                 return f"{path} is restored for your own code only: if an old library needs it, add --include PACKAGE."
@@ -77,8 +78,6 @@ def _about_a_name(message: str) -> Optional[str]:
 
 
 def _python2_is_on(error: BaseException) -> bool:
-    from tf1compat._neighbours.source import PYTHON2_MARK
-
     traceback = error.__traceback__
     while traceback is not None and PYTHON2_MARK not in traceback.tb_frame.f_globals:
         traceback = traceback.tb_next

@@ -7,15 +7,17 @@ import os
 import sys
 import warnings
 from types import ModuleType
-from typing import Any, Dict, List, Set, Tuple
+from typing import Any, Dict, List, Optional, Set, Tuple, cast
 
-from tf1compat import _repairs, errors
+from tf1compat import _proxy, _repairs, errors
 from tf1compat._catalog import python_names as table
+from tf1compat._catalog.rows import Entry
 from tf1compat._neighbours import overlay
 
-_ROWS: Dict[str, Dict[str, table.Name]] = {}
+_ROWS: Dict[str, Dict[str, Entry]] = {}
 _CHILDREN: Dict[str, Set[str]] = {}
-_LOADED: Dict[str, Any] = {}
+#: What `sys.modules` held under a name, and what the user's code got for it.
+_LOADED: Dict[str, Tuple[Optional[ModuleType], ModuleType]] = {}
 
 
 def _index() -> None:
@@ -81,15 +83,13 @@ def _import(path: str) -> ModuleType:
     row = table.MODULES.get(path)
     if row is None:
         return importlib.import_module(path)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", DeprecationWarning)
-            return overlay.unwrap(importlib.import_module(path))
-    except ModuleNotFoundError as error:
-        if not f"{path}.".startswith(f"{error.name}."):
-            raise
-        if row.kind == table.GONE:
-            raise ModuleNotFoundError(f"No module named {path!r}", name=path) from None
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)
+        module = _proxy.import_if_present(path)
+    if module is not None:
+        return cast(ModuleType, overlay.unwrap(module))
+    if row.is_unsupported:
+        raise ModuleNotFoundError(f"No module named {path!r}", name=path)
     _repairs.note(path, "removed module restored")
     return importlib.import_module(row.target)
 
@@ -103,15 +103,15 @@ def resolve(target: str) -> Any:
     return found
 
 
-def restore(path: str, original: Any = None) -> Any:
+def restore(path: str, original: Any = None) -> object:
     """What the table gives for `path`, whose present value is `original`."""
     row = table.NAMES[path]
     try:
         value = resolve(row.target)
     except ImportError as error:
         raise errors.UnsupportedNameError(f"{path} was removed, and its replacement is missing: {error}") from error
-    if row.kind != table.ADAPTED:
-        _repairs.note(path, f"is now {row.target}" if row.kind == table.MOVED else "removed name restored")
+    if not row.repair:
+        _repairs.note(path, f"is now {row.target}" if row.is_moved else "removed name restored")
         return value
     module, _, name = path.rpartition(".")
     adapted = value(original, functools.partial(_repairs.note, path))
@@ -125,27 +125,40 @@ def _release(path: str) -> Tuple[int, ...]:
     return tuple(int(part) for part in sys.modules[top].__version__.split(".")[:2])
 
 
-def _lay_over(path: str, module: ModuleType) -> Any:
-    descriptors: Dict[str, Any] = {}
+def _lay_over(path: str, module: ModuleType) -> ModuleType:
+    descriptors: Dict[str, object] = {}
     for name, row in _ROWS.get(path, {}).items():
         make = functools.partial(restore, f"{path}.{name}")
         if name in vars(module):
             if row.since and _release(path) >= row.since:
                 descriptors[name] = overlay.Replaced(name, vars(module)[name], make)
-        elif row.kind in (table.MOVED, table.SUPPLIED):
+        elif row.is_restored:
             descriptors[name] = overlay.Added(name, functools.partial(_removed, path, module, name))
     restored = list(descriptors)
     for name in _CHILDREN[path]:
         child = table.MODULES.get(f"{path}.{name}")
-        if child is None or child.kind != table.GONE:
+        if child is None or not child.is_unsupported:
             descriptors[name] = overlay.Submodule(name, functools.partial(_submodule, path, name))
     if not descriptors and (path not in table.MODULES or table.MODULES[path].python2):
         return module
-    fallback = functools.partial(_fallback, path, module)
-    return overlay.build(module, descriptors, fallback, lambda: _starred(path, module, restored), (load, (path,)))
+    return overlay.build(module, descriptors, _OldNames(path, module, restored, list(descriptors)), (load, (path,)))
 
 
-def _removed(path: str, module: ModuleType, name: str) -> Any:
+class _OldNames(_proxy.Names):
+    def __init__(self, path: str, module: ModuleType, restored: List[str], laid_over: List[str]) -> None:
+        self.path, self.module, self.restored, self.laid_over = path, module, restored, laid_over
+
+    def find(self, name: str) -> object:
+        return _fallback(self.path, self.module, name)
+
+    def listed(self) -> List[str]:
+        return [*dir(self.module), *self.laid_over]
+
+    def starred(self) -> List[str]:
+        return _starred(self.path, self.module, self.restored)
+
+
+def _removed(path: str, module: ModuleType, name: str) -> object:
     try:
         return restore(f"{path}.{name}")
     except errors.UnsupportedNameError:
@@ -154,20 +167,20 @@ def _removed(path: str, module: ModuleType, name: str) -> Any:
         raise
 
 
-def _submodule(path: str, name: str) -> Any:
+def _submodule(path: str, name: str) -> object:
     """A function hides the submodule that it is named after, as `lsqr` did in `isolve`."""
     row = table.MODULES.get(path)
     namesake = vars(importlib.import_module(row.target)).get(name) if row else None
     return namesake if callable(namesake) else load(f"{path}.{name}")
 
 
-def _fallback(path: str, module: ModuleType, name: str) -> Any:
+def _fallback(path: str, module: ModuleType, name: str) -> object:
     try:
         return getattr(module, name)
     except AttributeError:
         full = f"{path}.{name}"
         row = table.NAMES.get(full) or table.MODULES.get(full)
-        if row is not None and row.kind == table.GONE:
+        if row is not None and row.is_unsupported:
             raise errors.UnsupportedNameError(f"{full} was removed. {row.way_out}") from None
         if full in table.NAMES:
             return restore(full)

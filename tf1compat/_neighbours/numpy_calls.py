@@ -6,12 +6,11 @@ Each takes the real function and a `note` to call when it steps in, and returns 
 import inspect
 from collections.abc import Iterable, Sequence
 from types import GeneratorType
-from typing import Any, Callable, List
+from typing import Callable, List, Optional, Tuple
 
 import numpy as np
 
-Function = Callable[..., Any]
-Note = Callable[[str], None]
+from tf1compat._neighbours.kinds import Argument, Array, ArrayLike, DTypeLike, File, Function, Note
 
 _RAGGED = "ragged sequences become an array of objects"
 _COPY_IF_NEEDED = False if np.__version__.startswith("1.") else None
@@ -21,7 +20,7 @@ def _is_ragged(error: Exception) -> bool:
     return "inhomogeneous" in str(error)
 
 
-def _as_array(value: Any) -> Any:
+def _as_array(value: object) -> object:
     """An array of objects for a ragged sequence; anything else as it is."""
     if isinstance(value, Sequence) and not isinstance(value, (str, bytes)):
         try:
@@ -32,7 +31,7 @@ def _as_array(value: Any) -> Any:
 
 
 def ragged(real: Function, note: Note) -> Function:
-    def adapted(*arguments: Any, **options: Any) -> Any:
+    def adapted(*arguments: object, **options: object) -> Array:
         try:
             return real(*arguments, **options)
         except ValueError as error:
@@ -45,7 +44,7 @@ def ragged(real: Function, note: Note) -> Function:
 
 
 def array(real: Function, note: Note) -> Function:
-    def adapted(*arguments: Any, **options: Any) -> Any:
+    def adapted(*arguments: object, **options: object) -> Array:
         if options and not options.get("copy", True) and real.__name__ == "array":
             options["copy"] = _COPY_IF_NEEDED
         try:
@@ -60,7 +59,9 @@ def array(real: Function, note: Note) -> Function:
     return adapted
 
 
-def _repair_conversion(error: Exception, note: Note, a: Any = None, dtype: Any = None, **options: Any) -> Any:
+def _repair_conversion(
+    error: Exception, note: Note, a: ArrayLike = None, dtype: DTypeLike = None, **options: object
+) -> Optional[Tuple[ArrayLike, DTypeLike]]:
     """The values and dtype with which the conversion does what it did, or None if it failed then too."""
     values = options.get("object", a)
     if _is_ragged(error) and dtype is None:
@@ -81,7 +82,7 @@ def _repair_conversion(error: Exception, note: Note, a: Any = None, dtype: Any =
 
 
 def stack(real: Function, note: Note) -> Function:
-    def adapted(*arguments: Any, **options: Any) -> Any:
+    def adapted(*arguments: Argument, **options: object) -> Array:
         if not arguments:
             return real(**options)
         arrays, *rest = arguments
@@ -102,7 +103,7 @@ def stack(real: Function, note: Note) -> Function:
 def total(real: Function, note: Note) -> Function:
     of_sequence = ragged(real, note)
 
-    def adapted(a: Any, *arguments: Any, **options: Any) -> Any:
+    def adapted(a: ArrayLike, *arguments: object, **options: object) -> Array:
         if not isinstance(a, GeneratorType):
             return of_sequence(a, *arguments, **options)
         note("takes a generator")
@@ -112,7 +113,7 @@ def total(real: Function, note: Note) -> Function:
 
 
 def save(real: Function, note: Note) -> Function:
-    def adapted(file: Any, arr: Any, allow_pickle: bool = True, fix_imports: bool = True) -> None:
+    def adapted(file: File, arr: ArrayLike, allow_pickle: bool = True, fix_imports: bool = True) -> None:
         # Converted first, because the real one opens the file before it looks at the values. Newer pickle protocols
         # are closed to Python 2, which is all that `fix_imports` was for.
         values = _as_array(arr)
@@ -124,7 +125,7 @@ def save(real: Function, note: Note) -> Function:
 
 
 def fromstring(real: Function, note: Note) -> Function:
-    def adapted(string: Any, dtype: Any = float, count: int = -1, sep: str = "") -> Any:
+    def adapted(string: object, dtype: DTypeLike = float, count: int = -1, sep: str = "") -> Array:
         if sep:
             return real(string, dtype, count, sep=sep)
         note("binary mode restored")
@@ -134,7 +135,7 @@ def fromstring(real: Function, note: Note) -> Function:
 
 
 def issubdtype(real: Function, note: Note) -> Function:
-    def adapted(arg1: Any, arg2: Any) -> bool:
+    def adapted(arg1: DTypeLike, arg2: DTypeLike) -> bool:
         if arg2 is float or arg2 is int or arg2 is complex:
             note("float, int and complex stand for every width")
             arg2 = np.dtype(arg2).type.__mro__[1]
@@ -145,7 +146,7 @@ def issubdtype(real: Function, note: Note) -> Function:
 
 def _renaming(old: str, new: str) -> Callable[[Function, Note], Function]:
     def adapter(real: Function, note: Note) -> Function:
-        def adapted(*arguments: Any, **options: Any) -> Any:
+        def adapted(*arguments: object, **options: object) -> Array:
             if old in options:
                 note(f"takes `{old}` for `{new}`")
                 options[new] = options.pop(old)
@@ -164,7 +165,7 @@ def histogram(real: Function, note: Note) -> Function:
     names = [name for name in inspect.signature(real).parameters if name not in ("density", "weights")]
     names += ["normed", "weights", "density"]
 
-    def adapted(*arguments: Any, **options: Any) -> Any:
+    def adapted(*arguments: object, **options: object) -> Array:
         options.update(zip(names, arguments))
         normed = options.pop("normed", None)
         if not normed or options.get("density") is not None:
@@ -180,7 +181,7 @@ def histogram(real: Function, note: Note) -> Function:
 
 
 def reshape(real: Function, note: Note) -> Function:
-    def adapted(a: Any, newshape: Any = None, order: str = "C", **options: Any) -> Any:
+    def adapted(a: ArrayLike, newshape: ArrayLike = None, order: str = "C", **options: object) -> Array:
         shape = options.pop("shape", newshape)
         try:
             return real(a, shape, order, **options)
@@ -194,14 +195,23 @@ def reshape(real: Function, note: Note) -> Function:
 
 
 def corrcoef(real: Function, note: Note) -> Function:
-    def adapted(x: Any, y: Any = None, rowvar: bool = True, bias: Any = None, ddof: Any = None, **options: Any) -> Any:
+    def adapted(
+        x: ArrayLike,
+        y: ArrayLike = None,
+        rowvar: bool = True,
+        bias: object = None,
+        ddof: object = None,
+        **options: object,
+    ) -> Array:
         return real(x, y, rowvar, **options)  # `bias` and `ddof` cancel out of a correlation
 
     return adapted
 
 
 def cross(real: Function, note: Note) -> Function:
-    def adapted(a: Any, b: Any, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: Any = None) -> Any:
+    def adapted(
+        a: ArrayLike, b: ArrayLike, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: Optional[int] = None
+    ) -> Array:
         if axis is not None:
             axisa = axisb = axisc = axis
         pair = [np.moveaxis(np.asarray(a), axisa, -1), np.moveaxis(np.asarray(b), axisb, -1)]
@@ -215,14 +225,14 @@ def cross(real: Function, note: Note) -> Function:
 
 
 def bincount(real: Function, note: Note) -> Function:
-    def adapted(x: Any, weights: Any = None, minlength: Any = 0) -> Any:
+    def adapted(x: ArrayLike, weights: ArrayLike = None, minlength: int = 0) -> Array:
         return real(np.array(x, np.intp) if isinstance(x, (list, tuple)) else x, weights, minlength or 0)
 
     return adapted
 
 
 def nonzero(real: Function, note: Note) -> Function:
-    def adapted(*arguments: Any, **options: Any) -> Any:
+    def adapted(*arguments: object, **options: object) -> Array:
         if len(arguments) == 1 and np.ndim(arguments[0]) == 0:
             note("takes a scalar")
             return real(np.atleast_1d(arguments[0]))
@@ -234,11 +244,13 @@ def nonzero(real: Function, note: Note) -> Function:
 def unique(real: Function, note: Note) -> Function:
     of_sequence = ragged(real, note)
 
-    def adapted(ar: Any, return_index: bool = False, return_inverse: bool = False, *rest: Any, **options: Any) -> Any:
+    def adapted(
+        ar: ArrayLike, return_index: bool = False, return_inverse: bool = False, *rest: object, **options: object
+    ) -> Array:
         found = of_sequence(ar, return_index, return_inverse, *rest, **options)
         if not return_inverse:
             return found
-        parts: List[Any] = list(found)
+        parts: List[Array] = list(found)
         position = 2 if return_index else 1
         if parts[position].ndim != 1:
             note("the inverse is flat")
@@ -249,7 +261,7 @@ def unique(real: Function, note: Note) -> Function:
 
 
 def listed(real: Function, note: Note) -> Function:
-    def adapted(*arguments: Any, **options: Any) -> Any:
+    def adapted(*arguments: object, **options: object) -> Array:
         result = real(*arguments, **options)
         return list(result) if type(result) is tuple else result
 
@@ -257,7 +269,7 @@ def listed(real: Function, note: Note) -> Function:
 
 
 def eig(real: Function, note: Note) -> Function:
-    def adapted(a: Any) -> Any:
+    def adapted(a: ArrayLike) -> Array:
         result = real(a)
         values = result[0] if isinstance(result, tuple) else result
         if np.iscomplexobj(a) or not np.iscomplexobj(values) or values.imag.any():
@@ -269,14 +281,14 @@ def eig(real: Function, note: Note) -> Function:
 
 
 def lstsq(real: Function, note: Note) -> Function:
-    def adapted(a: Any, b: Any, rcond: Any = -1) -> Any:
+    def adapted(a: ArrayLike, b: ArrayLike, rcond: float = -1) -> Array:
         return real(a, b, rcond)
 
     return adapted
 
 
 def solve(real: Function, note: Note) -> Function:
-    def adapted(a: Any, b: Any) -> Any:
+    def adapted(a: ArrayLike, b: ArrayLike) -> Array:
         if np.ndim(b) > 1 and np.ndim(b) == np.ndim(a) - 1:
             note("takes a stack of vectors")
             return real(a, np.asarray(b)[..., None])[..., 0]
@@ -286,7 +298,7 @@ def solve(real: Function, note: Note) -> Function:
 
 
 def in_double_precision(real: Function, note: Note) -> Function:
-    def adapted(a: Any, *arguments: Any, **options: Any) -> Any:
+    def adapted(a: ArrayLike, *arguments: object, **options: object) -> Array:
         a = np.asarray(a)
         if a.dtype.char in "efF":
             note("computes in double precision")

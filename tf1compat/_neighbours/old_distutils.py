@@ -4,7 +4,7 @@ import functools
 import os
 import re
 import shutil
-from typing import Any, List, Optional
+from typing import List, Optional, Sequence, Tuple
 
 __all__ = [
     *["LooseVersion", "StrictVersion", "strtobool", "find_executable"],
@@ -31,18 +31,18 @@ class Version:
     def parse(self, vstring: str) -> None:
         raise NotImplementedError
 
-    def _key(self) -> Any:
+    def _key(self) -> Sequence[object]:
         raise NotImplementedError
 
-    def _compare(self, other: Any, method: str) -> Any:
+    def _compare(self, other: object, method: str) -> bool:
         if isinstance(other, str):
             other = type(self)(other)
         return getattr(self._key(), method)(other._key()) if isinstance(other, Version) else NotImplemented
 
-    def __eq__(self, other: Any) -> Any:
+    def __eq__(self, other: object) -> bool:
         return self._compare(other, "__eq__")
 
-    def __lt__(self, other: Any) -> Any:
+    def __lt__(self, other: object) -> bool:
         return self._compare(other, "__lt__")
 
     def __repr__(self) -> str:
@@ -56,7 +56,7 @@ class LooseVersion(Version):
         self.vstring = vstring
         self.version = [int(run) if run.isdigit() else run for run in re.findall(r"\d+|[a-z]+|[^\da-z.]+", vstring)]
 
-    def _key(self) -> Any:
+    def _key(self) -> Sequence[object]:
         return self.version
 
     def __str__(self) -> str:
@@ -73,7 +73,7 @@ class StrictVersion(Version):
         self.version = tuple(int(number or 0) for number in match.groups()[:3])
         self.prerelease = (match[4], int(match[5])) if match[4] else None
 
-    def _key(self) -> Any:
+    def _key(self) -> Sequence[object]:
         return self.version, self.prerelease or ("final",)
 
     def __str__(self) -> str:
@@ -119,7 +119,7 @@ def copy_file(
     link: Optional[str] = None,
     verbose: int = 1,
     dry_run: int = 0,
-) -> Any:
+) -> Tuple[str, int]:
     if not os.path.isfile(src):
         raise DistutilsFileError(f"cannot copy '{src}': it is not a file")
     dst, status = _inside(dst, src), os.stat(src)

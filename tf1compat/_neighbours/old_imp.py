@@ -9,7 +9,9 @@ import tokenize
 from _imp import acquire_lock, is_builtin, is_frozen, lock_held, release_lock  # noqa: F401
 from importlib.util import cache_from_source, source_from_cache  # noqa: F401
 from types import ModuleType
-from typing import Any, List, Optional, Sequence, Tuple
+from typing import Any, Dict, List, Optional, Sequence, Tuple
+
+from tf1compat._neighbours.kinds import File, Function
 
 SEARCH_ERROR, PY_SOURCE, PY_COMPILED, C_EXTENSION, PY_RESOURCE, PKG_DIRECTORY, C_BUILTIN, PY_FROZEN = range(8)
 
@@ -31,7 +33,7 @@ def get_suffixes() -> List[Description]:
     return [*extensions, (".py", "r", PY_SOURCE), (".pyc", "rb", PY_COMPILED)]
 
 
-def find_module(name: str, path: Optional[Sequence[str]] = None) -> Tuple[Any, Optional[str], Description]:
+def find_module(name: str, path: Optional[Sequence[str]] = None) -> Tuple[File, Optional[str], Description]:
     if path is None and (is_builtin(name) or is_frozen(name)):
         return None, None, ("", "", C_BUILTIN if is_builtin(name) else PY_FROZEN)
     for folder in sys.path if path is None else path:
@@ -62,15 +64,15 @@ def _run(loader: Any) -> ModuleType:
     return sys.modules[loader.name]
 
 
-def load_source(name: str, pathname: str, file: Any = None) -> ModuleType:
+def load_source(name: str, pathname: str, file: File = None) -> ModuleType:
     return _run(importlib.machinery.SourceFileLoader(name, os.fspath(pathname)))
 
 
-def load_compiled(name: str, pathname: str, file: Any = None) -> ModuleType:
+def load_compiled(name: str, pathname: str, file: File = None) -> ModuleType:
     return _run(importlib.machinery.SourcelessFileLoader(name, pathname))
 
 
-def load_dynamic(name: str, path: str, file: Any = None) -> ModuleType:
+def load_dynamic(name: str, path: str, file: File = None) -> ModuleType:
     return _run(importlib.machinery.ExtensionFileLoader(name, path))
 
 
@@ -78,11 +80,11 @@ def load_package(name: str, path: str) -> ModuleType:
     return load_source(name, os.path.join(path, "__init__.py") if os.path.isdir(path) else path)
 
 
-def load_module(name: str, file: Any, filename: str, details: Description) -> ModuleType:
+def load_module(name: str, file: File, filename: str, details: Description) -> ModuleType:
     kind = details[2]
     if kind in (C_BUILTIN, PY_FROZEN):
         return importlib.import_module(name)
-    loaders: Any = {
+    loaders: Dict[int, Function] = {
         PY_SOURCE: load_source,
         PY_COMPILED: load_compiled,
         C_EXTENSION: load_dynamic,

@@ -2,12 +2,12 @@
 
 import functools
 import importlib
-from typing import Any, Callable
 
-from tf1compat import _repairs
+from tf1compat import _patches, _repairs
+from tf1compat._neighbours.kinds import Function
 
 
-def _joined(key: str, validate: Callable[[Any], Any], value: Any) -> Any:
+def _joined(key: str, validate: Function, value: object) -> object:
     if isinstance(value, (list, tuple)):
         _repairs.note(f"matplotlib.rcParams[{key!r}]", "takes a list of lines")
         value = "\n".join(value)
@@ -21,6 +21,7 @@ def _accept_lists() -> None:
     except (AttributeError, ImportError):  # the script's own import will say what is wrong
         return
     for key in validators.keys() & {"pgf.preamble", "text.latex.preamble"}:
+        _patches.record("matplotlib preamble")
         validators[key] = functools.partial(_joined, key, validators[key])
 
 

@@ -4,13 +4,15 @@ import ast
 import re
 import sys
 from types import CodeType
-from typing import Any, Iterable, Set
+from typing import Iterable, Set
+
+from tf1compat._neighbours.kinds import Array
 
 CONVERSIONS = frozenset(["complex", "float", "int"])
 _NUMBER_FORMAT = re.compile(r"%[-+ #0]*\d*(\.\d+)?[deEfFgGi]")
 
 
-def formats_a_number(text: Any) -> bool:
+def formats_a_number(text: object) -> bool:
     return type(text) is str and _NUMBER_FORMAT.search(text) is not None
 
 
@@ -39,7 +41,7 @@ def applies_to(tree: ast.Module) -> bool:
 class _Number:
     """A number to whatever converts it, and the array to whatever prints it."""
 
-    def __init__(self, array: Any) -> None:
+    def __init__(self, array: Array) -> None:
         self._array = array
 
     def __int__(self) -> int:
@@ -55,17 +57,17 @@ class _Number:
         return repr(self._array)
 
 
-def _is_one(value: Any) -> bool:
+def _is_one(value: Array) -> bool:
     numpy = sys.modules.get("numpy")
     return numpy is not None and isinstance(value, numpy.ndarray) and value.size == 1 and value.ndim > 0
 
 
-def convertible(function: Any, value: Any) -> Any:
+def convertible(function: object, value: Array) -> object:
     """The argument for `function`, which may be the user's own `float`."""
     return value.item() if _is_one(value) and function in (int, float, complex) else value
 
 
-def formattable(values: Any) -> Any:
+def formattable(values: object) -> object:
     """The right side of `"..." % values`."""
     if type(values) is tuple:
         return tuple([_Number(value) if _is_one(value) else value for value in values])

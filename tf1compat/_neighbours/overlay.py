@@ -6,12 +6,17 @@ seen on both, as if there were one module. What is laid over it lives in descrip
 
 import functools
 from types import ModuleType
-from typing import Any, Callable, Dict, List
+from typing import Callable, Dict, Optional, Tuple, cast
 
+from tf1compat import _proxy
+from tf1compat._neighbours.kinds import Function
+
+#: How to pickle an object: a function, and its arguments.
+Reduced = Tuple[Function, Tuple[object, ...]]
 _ABSENT = object()
 
 
-class Overlay:
+class Overlay(_proxy.Proxy):
     """Base class of the overlays."""
 
     # The overlay has to pass `isinstance(np, ModuleType)`, but a real module cannot share its `__dict__`.
@@ -22,10 +27,10 @@ class Overlay:
 class Added:
     """A name that the module lacks, made on first use. The module's own value wins, should it get one."""
 
-    def __init__(self, name: str, make: Callable[[], Any]) -> None:
+    def __init__(self, name: str, make: Function) -> None:
         self.name, self.make = name, make
 
-    def __get__(self, overlay: Any, owner: type) -> Any:
+    def __get__(self, overlay: Optional[Overlay], owner: type) -> object:
         if overlay is None:
             return self
         value = self.make()
@@ -36,11 +41,11 @@ class Added:
 class Replaced:
     """A name whose value `make` derives from the module's own, for as long as nobody patches that."""
 
-    def __init__(self, name: str, original: Any, make: Callable[[Any], Any]) -> None:
+    def __init__(self, name: str, original: object, make: Callable[[object], object]) -> None:
         self.name, self.original, self.make = name, original, make
         self.value = _ABSENT
 
-    def __get__(self, overlay: Any, owner: type) -> Any:
+    def __get__(self, overlay: Optional[Overlay], owner: type) -> object:
         if overlay is None:
             return self
         current = overlay.__dict__.get(self.name, self.original)
@@ -50,21 +55,21 @@ class Replaced:
             self.value = self.make(current)
         return self.value
 
-    def __set__(self, overlay: Any, value: Any) -> None:
+    def __set__(self, overlay: Overlay, value: object) -> None:
         overlay.__dict__[self.name] = self.original if value is self.value else value
 
-    def __delete__(self, overlay: Any) -> None:
+    def __delete__(self, overlay: Overlay) -> None:
         overlay.__dict__.pop(self.name, None)
 
 
 class Submodule:
     """A submodule that has an overlay of its own, unless the module holds something else under that name."""
 
-    def __init__(self, name: str, load: Callable[[], Any]) -> None:
+    def __init__(self, name: str, load: Callable[[], object]) -> None:
         self.name, self.load = name, load
-        self.value: Any = None
+        self.value: object = None
 
-    def __get__(self, overlay: Any, owner: type) -> Any:
+    def __get__(self, overlay: Optional[Overlay], owner: type) -> object:
         if overlay is None:
             return self
         current = overlay.__dict__.get(self.name, _ABSENT)
@@ -74,16 +79,16 @@ class Submodule:
             self.value = self.load()
         return self.value
 
-    def __set__(self, overlay: Any, value: Any) -> None:
+    def __set__(self, overlay: Overlay, value: object) -> None:
         if value is self.value:
             value = unwrap(value)
         overlay.__dict__[self.name] = value
 
-    def __delete__(self, overlay: Any) -> None:
+    def __delete__(self, overlay: Overlay) -> None:
         overlay.__dict__.pop(self.name, None)
 
 
-def stand_in(original: Any, function: Callable[..., Any], reduced: Any) -> Any:
+def stand_in(original: Function, function: Function, reduced: Reduced) -> Function:
     """`function` in the guise of `original`: equal to it, and like a builtin not bound when kept in a class."""
     members = {
         "__get__": lambda self, instance, owner=None: self,
@@ -96,24 +101,17 @@ def stand_in(original: Any, function: Callable[..., Any], reduced: Any) -> Any:
     return functools.update_wrapper(type("function", (functools.partial,), members)(function), original, updated=())
 
 
-def unwrap(module: Any) -> Any:
+def unwrap(module: object) -> object:
     """The real module behind an overlay; anything else as it is."""
     return module.__real_module__ if isinstance(module, Overlay) else module
 
 
-def build(
-    module: ModuleType,
-    descriptors: Dict[str, Any],
-    fallback: Callable[[str], Any],
-    starred: Callable[[], List[str]],
-    reduced: Any,
-) -> Any:
-    """An overlay of `module`. `fallback` serves every other name, `starred` is `__all__` and `reduced` its pickle."""
+def build(module: ModuleType, descriptors: Dict[str, object], names: _proxy.Names, reduced: Reduced) -> ModuleType:
+    """An overlay of `module`. `names` serves what neither the module nor `descriptors` has."""
     members = {
         "__real_module__": module,
-        "__getattr__": staticmethod(fallback),
-        "__all__": property(lambda _: starred(), lambda _, names: setattr(module, "__all__", names)),
-        "__dir__": lambda _: sorted({*dir(module), *descriptors}),
+        "__names__": names,
+        "__all__": property(lambda _: names.starred(), lambda _, starred: setattr(module, "__all__", starred)),
         "__repr__": lambda _: repr(module),
         "__reduce_ex__": lambda _, protocol: reduced,
         "__eq__": lambda _, other: unwrap(other) is module,
@@ -121,4 +119,4 @@ def build(
     }
     overlay = type("module", (Overlay,), {**descriptors, **members})()
     overlay.__dict__ = module.__dict__
-    return overlay
+    return cast(ModuleType, overlay)

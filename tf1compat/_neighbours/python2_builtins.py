@@ -7,20 +7,23 @@ import functools
 import itertools
 import math
 import sys
-from typing import Any, Dict, Iterable, List, Optional, Sequence
+from types import TracebackType
+from typing import Dict, Iterable, List, Optional, Sequence
+
+from tf1compat._neighbours.kinds import Argument, File, Function, Number, Operand
 
 # The streams on which a print statement has left a line open.
-_OPEN_LINES: Dict[int, Any] = {}
+_OPEN_LINES: Dict[int, File] = {}
 
 
-def text_of(value: Any) -> str:
+def text_of(value: object) -> str:
     """`str(value)`, which showed twelve digits of a float and bytes without quotes."""
     if type(value) is float and math.isfinite(value):
         return format(value, ".12")
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
-def print_statement(stream: Any, values: Sequence[Any], ends_line: bool) -> None:
+def print_statement(stream: File, values: Sequence[object], ends_line: bool) -> None:
     stream = sys.stdout if stream is None else stream
     is_open = _OPEN_LINES.pop(id(stream), None) is not None
     for value in values:
@@ -39,7 +42,7 @@ def _end_open_line() -> None:
         sys.stdout.write("\n")
 
 
-def print(*values: Any, **options: Any) -> None:
+def print(*values: object, **options: Argument) -> None:
     builtins.print(*[text_of(value) for value in values], **options)
 
 
@@ -47,25 +50,25 @@ def range(*bounds: int) -> List[int]:
     return list(builtins.range(*bounds))
 
 
-def zip(*iterables: Iterable[Any]) -> List[Any]:
+def zip(*iterables: Iterable[object]) -> List[object]:
     return list(builtins.zip(*iterables))
 
 
-def map(function: Any, *iterables: Iterable[Any]) -> List[Any]:
+def map(function: Optional[Function], *iterables: Iterable[object]) -> List[object]:
     if len(iterables) == 1:
         return list(iterables[0] if function is None else builtins.map(function, *iterables))
     rows = itertools.zip_longest(*iterables)
     return list(rows if function is None else itertools.starmap(function, rows))
 
 
-def filter(function: Any, iterable: Any) -> Any:
+def filter(function: Optional[Function], iterable: Iterable[Argument]) -> object:
     kept = list(builtins.filter(function, iterable))
     if isinstance(iterable, str):
         return "".join(kept)
     return tuple(kept) if isinstance(iterable, tuple) else kept
 
 
-def round(number: Any, ndigits: int = 0) -> float:
+def round(number: Number, ndigits: int = 0) -> float:
     """Always a float, with halves rounded away from zero."""
     number = float(number)
     if not math.isfinite(number):
@@ -74,23 +77,25 @@ def round(number: Any, ndigits: int = 0) -> float:
     return float(context.quantize(decimal.Decimal(number), decimal.Decimal(f"1e{-int(ndigits)}")))
 
 
-def sort_key(cmp: Any, key: Any) -> Any:
+def sort_key(cmp: Optional[Function], key: Optional[Function]) -> Optional[Function]:
     if cmp is None:
         return key
     compared = functools.cmp_to_key(cmp)
     return compared if key is None else lambda item: compared(key(item))
 
 
-def sorted(iterable: Iterable[Any], cmp: Any = None, key: Any = None, reverse: bool = False) -> List[Any]:
+def sorted(
+    iterable: Iterable[Operand], cmp: Optional[Function] = None, key: Optional[Function] = None, reverse: bool = False
+) -> List[object]:
     return builtins.sorted(iterable, key=sort_key(cmp, key), reverse=reverse)
 
 
-def input(prompt: str = "") -> Any:
+def input(prompt: str = "") -> object:
     caller = sys._getframe(1)
     return eval(builtins.input(prompt), caller.f_globals, caller.f_locals)
 
 
-def exception(kind: Any, value: Any = None, traceback: Optional[Any] = None) -> BaseException:
+def exception(kind: Argument, value: object = None, traceback: Optional[TracebackType] = None) -> BaseException:
     """What `raise kind, value, traceback` raised."""
     if not isinstance(kind, type):
         error = kind

@@ -3,22 +3,23 @@
 import io
 import pickle
 import sys
-from typing import Any, Dict, Iterable, Optional, Sequence
+from typing import Iterable, Iterator, Optional, Sequence, Union
 
 from tf1compat._neighbours import source
+from tf1compat._neighbours.kinds import Argument, File, Function, Namespace, Operand
 
 basestring = (str, bytes)
 
 
-def apply(function: Any, args: Sequence[Any] = (), kwargs: Optional[Dict[str, Any]] = None) -> Any:
+def apply(function: Function, args: Sequence[object] = (), kwargs: Optional[Namespace] = None) -> object:
     return function(*args, **(kwargs or {}))
 
 
-def cmp(x: Any, y: Any) -> int:
+def cmp(x: Operand, y: Operand) -> int:
     return 0 if x == y else -1 if x < y else 1
 
 
-def execfile(filename: str, globals: Optional[Dict[str, Any]] = None, locals: Any = None) -> None:
+def execfile(filename: str, globals: Optional[Namespace] = None, locals: Optional[Namespace] = None) -> None:
     caller = sys._getframe(1)
     if globals is None:
         globals, locals = caller.f_globals, caller.f_locals
@@ -39,7 +40,7 @@ def exc_clear() -> None:
     """Python 3 forgets an exception by itself when its handler ends."""
 
 
-def _binary(file: Any) -> Any:
+def _binary(file: File) -> File:
     """Python 2 code opens pickles as text."""
     return file.buffer if isinstance(file, io.TextIOWrapper) else file
 
@@ -47,43 +48,43 @@ def _binary(file: Any) -> Any:
 # Latin-1 is the one encoding under which Python 2's strings stay text and its NumPy arrays stay intact.
 
 
-def load(file: Any, **options: Any) -> Any:
+def load(file: File, **options: Argument) -> object:
     return pickle.load(_binary(file), **{"encoding": "latin1", **options})
 
 
-def loads(data: bytes, **options: Any) -> Any:
+def loads(data: bytes, **options: Argument) -> object:
     return pickle.loads(data, **{"encoding": "latin1", **options})
 
 
-def dump(obj: Any, file: Any, protocol: Optional[int] = None, **options: Any) -> None:
+def dump(obj: object, file: File, protocol: Optional[int] = None, **options: Argument) -> None:
     pickle.dump(obj, _binary(file), protocol, **options)
 
 
 class StringIO:
     """A file in memory that holds text or bytes, whichever it is given first."""
 
-    def __init__(self, buf: Any = "") -> None:
+    def __init__(self, buf: Union[str, bytes] = "") -> None:
         self._file = self._holding(buf)
 
     @staticmethod
-    def _holding(content: Any) -> Any:
+    def _holding(content: Union[str, bytes]) -> File:
         return io.StringIO(content) if isinstance(content, str) else io.BytesIO(content)
 
-    def write(self, content: Any) -> int:
+    def write(self, content: Union[str, bytes]) -> int:
         if isinstance(content, str) != isinstance(self._file, io.StringIO) and not self._file.getvalue():
             self._file = self._holding("" if isinstance(content, str) else b"")
         return self._file.write(content)
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         if name == "_file":
             raise AttributeError(name)
         return getattr(self._file, name)
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[Union[str, bytes]]:
         return iter(self._file)
 
     def __enter__(self) -> "StringIO":
         return self
 
-    def __exit__(self, *error: Any) -> None:
+    def __exit__(self, *error: object) -> None:
         self._file.close()

@@ -1,14 +1,19 @@
 """Python 2's discrete draws. It scaled `random()` where Python 3 takes bits, so one seed gave other shuffles."""
 
 import math
-from typing import Any, Dict, List, Optional
+from random import Random
+from typing import Callable, Dict, Iterable, List, MutableSequence, Optional, Sequence, TypeVar
+
+from tf1compat._neighbours.kinds import Number
+
+Item = TypeVar("Item")
 
 
-def _below(generator: Any, count: int) -> int:
+def _below(generator: Random, count: int) -> int:
     return int(generator.random() * count) if count < 2**53 else generator.randrange(count)
 
 
-def randrange(generator: Any, start: Any, stop: Any = None, step: Any = 1) -> int:
+def randrange(generator: Random, start: Number, stop: Number = None, step: Number = 1) -> int:
     if stop is None:
         start, stop = 0, start
     if any(bound != int(bound) for bound in (start, stop, step)):
@@ -19,22 +24,22 @@ def randrange(generator: Any, start: Any, stop: Any = None, step: Any = 1) -> in
     return int(start) + int(step) * _below(generator, count)
 
 
-def randint(generator: Any, a: Any, b: Any) -> int:
+def randint(generator: Random, a: Number, b: Number) -> int:
     return randrange(generator, a, b + 1)
 
 
-def choice(generator: Any, seq: Any) -> Any:
+def choice(generator: Random, seq: Sequence[Item]) -> Item:
     return seq[_below(generator, len(seq))]
 
 
-def shuffle(generator: Any, x: Any, random: Optional[Any] = None) -> None:
+def shuffle(generator: Random, x: MutableSequence[Item], random: Optional[Callable[[], float]] = None) -> None:
     draw = random or generator.random
     for last in range(len(x) - 1, 0, -1):
         chosen = int(draw() * (last + 1))
         x[last], x[chosen] = x[chosen], x[last]
 
 
-def sample(generator: Any, population: Any, k: int) -> List[Any]:
+def sample(generator: Random, population: Iterable[Item], k: int) -> List[Item]:
     pool = list(population)
     if not 0 <= k <= len(pool):
         raise ValueError("sample larger than population")

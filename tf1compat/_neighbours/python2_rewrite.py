@@ -2,10 +2,10 @@
 
 import ast
 import os
-from typing import Any, Iterator, List, Set
+from typing import Any, Iterator, List, Set, Union
 
 from tf1compat._catalog import python_names as table
-from tf1compat._neighbours import python2_runtime, python2_syntax, rewrite
+from tf1compat._neighbours import python2_syntax, rewrite
 from tf1compat._neighbours.rewrite import RUNTIME, SCOPES, expression, in_scope, placed, statements
 
 
@@ -26,11 +26,11 @@ def _blocks(scope: ast.AST) -> Iterator[List[ast.stmt]]:
                 yield getattr(node, field)
 
 
-def _after_docstring(scope: Any) -> int:
+def _after_docstring(scope: Union[ast.Module, ast.FunctionDef]) -> int:
     return 0 if ast.get_docstring(scope, clean=False) is None else 1
 
 
-def _hoist_globals(scope: Any) -> None:
+def _hoist_globals(scope: Union[ast.Module, ast.FunctionDef]) -> None:
     """Python 2 let `global` come after the name's first use."""
     declarations = []
     for block in list(_blocks(scope)):
@@ -79,8 +79,8 @@ def _leak_comprehension_variables(scope: ast.AST) -> None:
 
 
 class _Translator(rewrite.Repairer):
-    attributes = rewrite.ATTRIBUTES | set(python2_runtime.ATTRIBUTES)
-    builtins = rewrite.BUILTINS | set(python2_runtime.BUILTINS)
+    attributes = rewrite.ATTRIBUTES | table.PYTHON2_ATTRIBUTES
+    builtins = rewrite.BUILTINS | table.PYTHON2_BUILTINS
     modules = table.NEVER_OVERLAID | {"numpy", "operator", "pickle", "random"}
 
     def __init__(self, tree: ast.Module, path: str) -> None:
@@ -160,7 +160,7 @@ class _Translator(rewrite.Repairer):
                 members.update(getattr(target, "id", "") for target in statement.targets)
         if "__metaclass__" in members:
             node.keywords.append(placed(ast.keyword("metaclass", expression(f"{RUNTIME}.build_class", node)), node))
-        if members & python2_runtime.PROTOCOL_METHODS:
+        if members & table.PYTHON2_PROTOCOLS:
             node.body += statements(f"{RUNTIME}.complete_protocols()", node.body[-1])
         return node
 
@@ -191,7 +191,7 @@ class _Translator(rewrite.Repairer):
             imports.append(single)
         return imports
 
-    def visit_ImportFrom(self, node: ast.ImportFrom) -> Any:
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> Union[ast.stmt, List[ast.stmt]]:
         module = node.module or ""
         is_sibling = not node.level and self._is_sibling(module)
         if self.depth and node.names[0].name == "*":

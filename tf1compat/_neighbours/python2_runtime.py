@@ -9,14 +9,14 @@ import random
 import sys
 import types
 from collections.abc import ItemsView, KeysView, Mapping, ValuesView
-from typing import Any, Callable, Dict, Iterable, Tuple
+from typing import Callable, Dict, Iterable, List, Optional, Tuple, Union
 
+from tf1compat._catalog import python_names as table
 from tf1compat._neighbours import modules, overlay, python2_builtins, python2_names, python2_random, runtime, source
+from tf1compat._neighbours.kinds import File, Function, Getter, Namespace, Operand
 from tf1compat._neighbours.one_element import convertible, formattable  # noqa: F401
 from tf1compat._neighbours.python2_builtins import exception, print_statement  # noqa: F401
 from tf1compat._neighbours.runtime import decoder  # noqa: F401
-
-BUILTINS = "filter input map print range round sorted zip".split()
 
 
 def define(names: Iterable[str]) -> None:
@@ -25,26 +25,26 @@ def define(names: Iterable[str]) -> None:
     namespace.update({source.PYTHON2_MARK: True, "__tf1compat__": sys.modules[__name__]})
     for name in names:
         if name not in namespace:
-            is_kept = name in BUILTINS
+            is_kept = name in table.PYTHON2_BUILTINS
             namespace[name] = getattr(python2_builtins, name) if is_kept else modules.restore(f"__builtin__.{name}")
 
 
-def formatter(function: Any) -> Any:
+def formatter(function: Function) -> Function:
     """For `str(value)`."""
     return _str if function is str else function
 
 
-def _str(*arguments: Any, **options: Any) -> str:
+def _str(*arguments: object, **options: object) -> str:
     return python2_builtins.text_of(*arguments) if len(arguments) == 1 and not options else str(*arguments, **options)
 
 
-def executable(code: Any) -> Any:
+def executable(code: Union[str, File]) -> object:
     """For `exec`, which took an open file too."""
     code = code.read() if hasattr(code, "read") else code
     return source.compile_source(code.encode(), "<string>", True) if isinstance(code, str) else code
 
 
-def import_all(module: Any) -> None:
+def import_all(module: types.ModuleType) -> None:
     """For `from module import *` inside a function."""
     names = getattr(module, "__all__", None) or [name for name in vars(module) if not name.startswith("_")]
     sys._getframe(1).f_globals.update({name: getattr(module, name) for name in names})
@@ -53,23 +53,23 @@ def import_all(module: Any) -> None:
 # Division
 
 
-def _is_integral(value: Any) -> bool:
+def _is_integral(value: Operand) -> bool:
     if isinstance(value, numbers.Integral):
         return True
-    numpy: Any = sys.modules.get("numpy")
+    numpy = sys.modules.get("numpy")
     return numpy is not None and isinstance(value, (numpy.ndarray, numpy.bool_)) and value.dtype.kind in "biu"
 
 
-def _floors(left: Any, right: Any) -> bool:
+def _floors(left: Operand, right: Operand) -> bool:
     if isinstance(left, (list, tuple)) or isinstance(right, (list, tuple)):  # beside an array, they become one
-        numpy: Any = sys.modules.get("numpy")
+        numpy = sys.modules.get("numpy")
         left, right = (
             numpy.asarray(side) if numpy and isinstance(side, (list, tuple)) else side for side in (left, right)
         )
     return _is_integral(left) and _is_integral(right)
 
 
-def divide(left: Any, right: Any) -> Any:
+def divide(left: Operand, right: Operand) -> Operand:
     """`left / right`: integers and arrays of them round down, and tensors and the user's classes have `__div__`."""
     if type(left) is float and type(right) is float:
         return left / right
@@ -83,7 +83,7 @@ def divide(left: Any, right: Any) -> Any:
     return left / right
 
 
-def divide_in_place(left: Any, right: Any) -> Any:
+def divide_in_place(left: Operand, right: Operand) -> Operand:
     if _floors(left, right):
         return operator.ifloordiv(left, right)
     if hasattr(type(left), "__idiv__"):
@@ -91,47 +91,46 @@ def divide_in_place(left: Any, right: Any) -> Any:
     return operator.itruediv(left, right) if hasattr(type(left), "__itruediv__") else divide(left, right)
 
 
-def keep_from_autograph(function: Any) -> Any:
+def keep_from_autograph(function: Function) -> Function:
     """AutoGraph would compile the function anew from its file, with Python 3's division. It skips one so marked."""
-    function.autograph_info__ = None
+    vars(function)["autograph_info__"] = None
     return function
 
 
 class _Dividend:
-    def __init__(self, value: Any) -> None:
+    def __init__(self, value: Operand) -> None:
         self.value = value
 
-    def __itruediv__(self, divisor: Any) -> Any:
+    def __itruediv__(self, divisor: Operand) -> Operand:
         return divide_in_place(self.value, divisor)
 
 
 class DividingMembers:
     """Stands for `a` in `a[i] /= b` and `a.x /= b`, so that each part is still evaluated once."""
 
-    def __init__(self, container: Any) -> None:
+    def __init__(self, container: Operand) -> None:
         object.__setattr__(self, "container", container)
 
     def __getattribute__(self, name: str) -> _Dividend:
         return _Dividend(getattr(object.__getattribute__(self, "container"), name))
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def __setattr__(self, name: str, value: Operand) -> None:
         setattr(object.__getattribute__(self, "container"), name, value)
 
-    def __getitem__(self, key: Any) -> _Dividend:
+    def __getitem__(self, key: object) -> _Dividend:
         return _Dividend(object.__getattribute__(self, "container")[key])
 
-    def __setitem__(self, key: Any, value: Any) -> None:
+    def __setitem__(self, key: object, value: Operand) -> None:
         object.__getattribute__(self, "container")[key] = value
 
 
 # Classes
 
 _RENAMED_METHODS = {"next": "__next__", "__nonzero__": "__bool__", "__unicode__": "__str__"}
-PROTOCOL_METHODS = {*_RENAMED_METHODS, "__cmp__", "__eq__"}
 
 
-def _comparison(holds: Callable[[Any, int], bool]) -> Callable[[Any, Any], Any]:
-    def compare(self: Any, other: Any) -> Any:
+def _comparison(holds: Callable[[int, int], bool]) -> Function:
+    def compare(self: Operand, other: Operand) -> object:
         order = self.__cmp__(other)
         return order if order is NotImplemented else holds(order, 0)
 
@@ -151,15 +150,15 @@ def complete_protocols() -> None:
         members.setdefault("__hash__", object.__hash__)
 
 
-def build_class(name: str, bases: Tuple[type, ...], members: Dict[str, Any]) -> Any:
+def build_class(name: str, bases: Tuple[type, ...], members: Namespace) -> type:
     return members["__metaclass__"](name, bases, members)
 
 
 # Attributes. Each function gives the attribute's value for an object that it concerns, and otherwise None.
 
 
-def _dict_method(name: str, function: Callable[..., Any]) -> Callable[[Any], Any]:
-    def getter(instance: Any) -> Any:
+def _dict_method(name: str, function: Function) -> Getter:
+    def getter(instance: object) -> object:
         if isinstance(instance, type) and issubclass(instance, dict) and not hasattr(instance, name):
             return function
         return (
@@ -169,57 +168,59 @@ def _dict_method(name: str, function: Callable[..., Any]) -> Callable[[Any], Any
     return getter
 
 
-def _listing(name: str) -> Callable[[Any], Any]:
-    def listed(mapping: Any, *arguments: Any, **options: Any) -> Any:
+def _listing(name: str) -> Getter:
+    def listed(mapping: object, *arguments: object, **options: object) -> object:
         result = getattr(mapping, name)(*arguments, **options)
         return list(result) if isinstance(result, (KeysView, ValuesView, ItemsView)) else result
 
-    def getter(instance: Any) -> Any:
+    def getter(instance: object) -> object:
         is_method = isinstance(instance, Mapping) and callable(getattr(type(instance), name, None))
         return functools.partial(listed, instance) if is_method else None
 
     return getter
 
 
-def _renamed(old: str, new: str) -> Callable[[Any], Any]:
+def _renamed(old: str, new: str) -> Getter:
     return lambda instance: None if hasattr(instance, old) else getattr(instance, new, None)
 
 
-def _sort(items: Any, cmp: Any = None, key: Any = None, reverse: bool = False) -> None:
+def _sort(
+    items: List[object], cmp: Optional[Function] = None, key: Optional[Function] = None, reverse: bool = False
+) -> None:
     items.sort(key=python2_builtins.sort_key(cmp, key), reverse=reverse)
 
 
-def _decode(text: str, encoding: str = "ascii", errors: str = "strict") -> Any:
+def _decode(text: str, encoding: str = "ascii", errors: str = "strict") -> Union[str, bytes]:
     name = encoding.replace("-", "_")
     if name in ("string_escape", "unicode_escape"):
         return text.encode("latin1", "backslashreplace").decode("unicode_escape", errors)
     return codecs.decode(text.encode(), name) if name in ("base64", "hex") else text
 
 
-def _numpy_divide(left: Any, right: Any, *arguments: Any, **options: Any) -> Any:
+def _numpy_divide(left: Operand, right: Operand, *arguments: object, **options: object) -> Operand:
     numpy = sys.modules["numpy"]
     return (numpy.floor_divide if _floors(left, right) else numpy.divide)(left, right, *arguments, **options)
 
 
-def _of_module(module: str, value: Any) -> Callable[[Any], Any]:
+def _of_module(module: str, value: Operand) -> Getter:
     return lambda instance: value if isinstance(instance, types.ModuleType) and instance.__name__ == module else None
 
 
-def _draw(name: str) -> Callable[[Any], Any]:
-    def getter(instance: Any) -> Any:
+def _draw(name: str) -> Getter:
+    def getter(instance: object) -> object:
         is_generator = type(instance) is random.Random or overlay.unwrap(instance) is random
         return functools.partial(getattr(python2_random, name), instance) if is_generator else None
 
     return getter
 
 
-def _message(error: Any) -> Any:
+def _message(error: object) -> object:
     if isinstance(error, BaseException) and not hasattr(error, "message"):
         return error.args[0] if len(error.args) == 1 else ""
     return None
 
 
-ATTRIBUTES: Dict[str, Callable[[Any], Any]] = {
+ATTRIBUTES: Dict[str, Getter] = {
     "has_key": _dict_method("has_key", operator.contains),
     "next": _renamed("next", "__next__"),
     "xreadlines": _renamed("xreadlines", "__iter__"),
@@ -242,7 +243,7 @@ for _name in "func_code func_defaults func_doc func_globals func_name im_func im
     ATTRIBUTES[_name] = _renamed(_name, f"__{_name.partition('_')[2]}__")
 
 
-def owner(instance: Any, name: str) -> Any:
+def owner(instance: object, name: str) -> object:
     """What to read the attribute `name` from."""
     if name not in ATTRIBUTES:
         return runtime.owner(instance, name)

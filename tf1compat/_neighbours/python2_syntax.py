@@ -8,7 +8,12 @@ import functools
 import io
 import os
 import re
-from typing import Any, Iterator, List, Set, Tuple
+from typing import TYPE_CHECKING, Iterator, List, Set, Tuple
+
+from tf1compat._neighbours.kinds import Concrete
+
+if TYPE_CHECKING:
+    from fissix.pgen2.grammar import Grammar
 
 #: A line, and what only Python 2 could parse there.
 Construct = Tuple[int, str]
@@ -43,7 +48,7 @@ def needs_python3(tree: ast.Module) -> bool:
 
 
 @functools.lru_cache(maxsize=None)
-def _grammar(print_is_function: bool) -> Any:
+def _grammar(print_is_function: bool) -> "Grammar":
     # Built here, because fissix.pygram insists on a cache in the home folder.
     import fissix
     from fissix.pgen2 import pgen
@@ -55,7 +60,7 @@ def _grammar(print_is_function: bool) -> Any:
     return grammar
 
 
-def _tokens(text: str) -> Iterator[Any]:
+def _tokens(text: str) -> Iterator[Tuple[int, str, Tuple[int, int], Tuple[int, int], str]]:
     from fissix.pgen2 import tokenize
 
     return tokenize.generate_tokens(io.StringIO(text).readline)
@@ -94,7 +99,7 @@ def parse(text: str, path: str) -> Tuple[ast.Module, List[Construct]]:
 class _Translator:
     """Writes a concrete tree out again. A method named after a rule of the grammar rewrites that rule."""
 
-    def __init__(self, grammar: Any, unicode_literals: bool) -> None:
+    def __init__(self, grammar: "Grammar", unicode_literals: bool) -> None:
         from fissix.pgen2 import token
 
         self.kinds = {**token.tok_name, **grammar.number2symbol}
@@ -102,22 +107,22 @@ class _Translator:
         self.unicode_literals = unicode_literals
         self.constructs: List[Construct] = []
 
-    def kind(self, node: Any) -> str:
+    def kind(self, node: Concrete) -> str:
         return self.kinds[node.type]
 
-    def found(self, node: Any, what: str) -> None:
+    def found(self, node: Concrete, what: str) -> None:
         self.constructs.append((node.get_lineno(), what))
 
-    def text(self, node: Any) -> str:
+    def text(self, node: Concrete) -> str:
         rewrite = getattr(self, f"_{self.kind(node).lower()}", None)
         if node.children:
             return rewrite(node) if rewrite else self.join(node.children)
         return node.prefix + (rewrite(node) if rewrite else getattr(node, "value", ""))
 
-    def join(self, nodes: List[Any]) -> str:
+    def join(self, nodes: List[Concrete]) -> str:
         return "".join([self.text(node) for node in nodes])
 
-    def _name(self, leaf: Any) -> str:
+    def _name(self, leaf: Concrete) -> str:
         if leaf.value == "print" and self.kind(leaf.parent) == "simple_stmt" and "print" in self.keywords:
             return "__tf1compat__.print_statement(None, [], True)"
         if leaf.value in ("async", "await", "nonlocal"):
@@ -126,18 +131,18 @@ class _Translator:
             return chr(ord(leaf.value[0]) + 0xFEE0) + leaf.value[1:]
         return leaf.value
 
-    def _notequal(self, leaf: Any) -> str:
+    def _notequal(self, leaf: Concrete) -> str:
         if leaf.value == "<>":
             self.found(leaf, "the operator <>")
         return "!="
 
-    def _number(self, leaf: Any) -> str:
+    def _number(self, leaf: Concrete) -> str:
         number = re.sub(r"^0(?=\d+$)", "0o", leaf.value.rstrip("lL"))
         if number != leaf.value and leaf.value.strip("0"):
             self.found(leaf, "an octal or long literal")
         return number
 
-    def _string(self, leaf: Any) -> str:
+    def _string(self, leaf: Concrete) -> str:
         body = leaf.value.lstrip("bBrRuU")
         prefix = leaf.value[: -len(body)].lower()
         if prefix == "ur":
@@ -150,17 +155,17 @@ class _Translator:
             return re.sub(r"\\(.)", lambda escape: "\\" * (escape[1] in "NUu") + escape[0], body)
         return leaf.value
 
-    def _atom(self, node: Any) -> str:
+    def _atom(self, node: Concrete) -> str:
         if self.kind(node.children[0]) != "BACKQUOTE":
             return self.join(node.children)
         self.found(node, "backticks")
         return f"{node.prefix}(repr(({self.text(node.children[1])}{node.children[2].prefix})))"
 
-    def _testlist_safe(self, node: Any) -> str:
+    def _testlist_safe(self, node: Concrete) -> str:
         self.found(node, "a comprehension over a bare tuple")
         return f" ({self.join(node.children)})"
 
-    def _print_stmt(self, node: Any) -> str:
+    def _print_stmt(self, node: Concrete) -> str:
         items, stream = node.children[1:], "None"
         if len(items) > 1 or not str(items[0]).lstrip().startswith("("):
             self.found(node, "a print statement")
@@ -170,7 +175,7 @@ class _Translator:
         ends_line = not items or self.kind(items[-1]) != "COMMA"
         return f"{node.prefix}__tf1compat__.print_statement({stream}, [{self.join(items)}], {ends_line})"
 
-    def _exec_stmt(self, node: Any) -> str:
+    def _exec_stmt(self, node: Concrete) -> str:
         _, code, *rest = node.children
         if not rest and str(code).lstrip().startswith("(") and self.kind(code) == "atom":
             return self.join(node.children)
@@ -178,19 +183,19 @@ class _Translator:
         namespaces = f"{rest[0].prefix},{self.join(rest[1:])}" if rest else ""
         return f"{node.prefix}exec({self.text(code)}{namespaces})"
 
-    def _raise_stmt(self, node: Any) -> str:
+    def _raise_stmt(self, node: Concrete) -> str:
         if len(node.children) < 4 or self.kind(node.children[2]) != "COMMA":
             return self.join(node.children)
         self.found(node, "raise with a comma")
         return f"{node.prefix}raise __tf1compat__.exception({self.join(node.children[1:])})"
 
-    def _except_clause(self, node: Any) -> str:
+    def _except_clause(self, node: Concrete) -> str:
         if len(node.children) < 4 or self.kind(node.children[2]) != "COMMA":
             return self.join(node.children)
         self.found(node, "except with a comma")
         return f"{self.join(node.children[:2])}{node.children[2].prefix} as {self.text(node.children[3])}"
 
-    def _take_tuple_parameters(self, parameters: Any) -> List[Tuple[str, str]]:
+    def _take_tuple_parameters(self, parameters: Concrete) -> List[Tuple[str, str]]:
         """Puts a plain name in the place of each tuple among the parameters. Returns (pattern, name) pairs."""
         from fissix import pytree
         from fissix.pgen2 import token
@@ -206,7 +211,7 @@ class _Translator:
                 parameter.replace(pytree.Leaf(token.NAME, name, prefix=f" {breaks}"))
         return taken
 
-    def _lambdef(self, node: Any) -> str:
+    def _lambdef(self, node: Concrete) -> str:
         taken = self._take_tuple_parameters(node.children[1])
         if not taken:
             return self.join(node.children)
@@ -215,7 +220,7 @@ class _Translator:
 
     _old_lambdef = _lambdef
 
-    def _funcdef(self, node: Any) -> str:
+    def _funcdef(self, node: Concrete) -> str:
         taken = self._take_tuple_parameters(node.children[2].children[1])
         if not taken:
             return self.join(node.children)
@@ -224,7 +229,7 @@ class _Translator:
         return f"{self.join(node.children[:3])} -> {unpacking!r}{self.join(node.children[3:])}"
 
 
-def _unraw(escape: Any) -> str:
+def _unraw(escape: "re.Match[str]") -> str:
     """In a `ur` string, only \\uXXXX was an escape."""
     if escape[1]:
         return escape[0]

@@ -2,7 +2,7 @@
 
 import ast
 from types import CodeType
-from typing import Any, Iterable, Iterator, List, Optional, Set, TypeVar
+from typing import Any, Iterable, Iterator, List, Optional, Set, TypeVar, Union
 
 from tf1compat._catalog import python_names as table
 from tf1compat._neighbours import one_element
@@ -139,7 +139,7 @@ class Repairer(ast.NodeTransformer):
             self.builtins_used.add(node.id)
         return node
 
-    def visit_FunctionDef(self, node: Any) -> Any:
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.stmt:
         """A local variable named `file` is no reason to define the builtin, which `import *` would spread."""
         outside, self.builtins_used = self.builtins_used, set()
         self.generic_visit(node)
@@ -186,7 +186,7 @@ class Repairer(ast.NodeTransformer):
             if text in table.UNIVERSAL_MODES:
                 setattr(mode, mode._fields[0], table.UNIVERSAL_MODES[text])
 
-    def visit_ImportFrom(self, node: ast.ImportFrom) -> Any:
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> Union[ast.stmt, List[ast.stmt]]:
         names = {alias.name for alias in node.names}
         if node.level or node.module not in self.modules or names.isdisjoint(self.attributes):
             return node

@@ -5,15 +5,16 @@ import builtins
 import functools
 import sys
 from types import ModuleType, SimpleNamespace
-from typing import Any, Callable, Dict, Iterable, Optional
+from typing import Dict, Iterable, Optional, Union
 
 from tf1compat import _repairs
 from tf1compat._catalog import python_names as table
 from tf1compat._neighbours import modules
+from tf1compat._neighbours.kinds import Array, Function, Getter
 from tf1compat._neighbours.one_element import convertible, formattable  # noqa: F401
 
 
-def _itemset(values: Any, *arguments: Any) -> None:
+def _itemset(values: Array, *arguments: object) -> None:
     if not arguments:
         raise ValueError("itemset must have at least one argument")
     *index, value = arguments
@@ -27,24 +28,24 @@ def _itemset(values: Any, *arguments: Any) -> None:
         values.flat[index[0] if index else 0] = value
 
 
-def _newbyteorder(values: Any, new_order: str = "S") -> Any:
+def _newbyteorder(values: Array, new_order: str = "S") -> Array:
     return values[...].view(values.dtype.newbyteorder(new_order))[() if values.ndim == 0 else ...]
 
 
-def _ptp(values: Any, *arguments: Any, **options: Any) -> Any:
+def _ptp(values: Array, *arguments: object, **options: object) -> Array:
     return sys.modules["numpy"].ptp(values, *arguments, **options)
 
 
-def _method(function: Callable[..., Any]) -> Callable[[Any], Any]:
+def _method(function: Function) -> Getter:
     return lambda instance: functools.partial(function, instance)
 
 
-def _renamed(name: str) -> Callable[[Any], Any]:
+def _renamed(name: str) -> Getter:
     successor = table.METHODS[name][1].strip(".()")
     return lambda instance: getattr(instance, successor)
 
 
-_GETTERS: Dict[str, Callable[[Any], Any]] = {
+_GETTERS: Dict[str, Getter] = {
     **{name: _renamed(name) for name in table.METHODS},
     "itemset": _method(_itemset),
     "newbyteorder": _method(_newbyteorder),
@@ -79,18 +80,18 @@ def _lost(kind: type, name: str) -> bool:
     return found is None or type(found).__name__ == "getset_descriptor"
 
 
-def _getter(kind: type, name: str) -> Optional[Callable[[Any], Any]]:
+def _getter(kind: type, name: str) -> Optional[Function]:
     if not _lost(kind, name):
         return None
     _repairs.note(f"{table.METHODS[name][0]}.{name}", "removed method restored")
     return _GETTERS[name]
 
 
-def holding(name: str, value: Any) -> Any:
+def holding(name: str, value: object) -> object:
     return SimpleNamespace(**{name: value})
 
 
-def owner(instance: Any, name: str) -> Any:
+def owner(instance: object, name: str) -> object:
     """What to read the attribute `name` from: `instance` itself, unless it has lost it."""
     if name not in table.METHODS:
         path = f"{instance.__name__}.{name}" if isinstance(instance, ModuleType) else ""
@@ -115,11 +116,11 @@ def define(names: Iterable[str]) -> None:
             namespace[name] = modules.restore(f"__builtin__.{name}")
 
 
-def _decode(value: Any, encoding: str = "ascii", errors: str = "strict") -> str:
+def _decode(value: Union[str, bytes], encoding: str = "ascii", errors: str = "strict") -> str:
     return value if isinstance(value, str) else str(value, encoding, errors)
 
 
-def decoder(function: Any) -> Any:
+def decoder(function: Function) -> Function:
     """For `unicode(text, encoding)`, whose text has usually been decoded already."""
     return _decode if function is str else function
 

@@ -1,22 +1,22 @@
 """Adapters for SciPy functions that no longer take or return what they did in 1.1. See `numpy_calls` for the form."""
 
 import collections
-from typing import Any, Dict, Tuple
+from typing import Optional, Tuple
 
 import numpy as np
 
-from tf1compat._neighbours.numpy_calls import Function, Note
+from tf1compat._neighbours.kinds import Argument, Array, ArrayLike, Function, Namespace, Note
 
 ModeResult = collections.namedtuple("ModeResult", ["mode", "count"])  # type: ignore[misc]
 
 
-def _by_name(names: str, arguments: Tuple[Any, ...], options: Dict[str, Any]) -> Dict[str, Any]:
+def _by_name(names: str, arguments: Tuple[object, ...], options: Namespace) -> Namespace:
     """All arguments by name, given the order that they had in SciPy 1.1."""
     return {**dict(zip(names.split(), arguments)), **options}
 
 
 def mode(real: Function, note: Note) -> Function:
-    def adapted(a: Any, axis: Any = 0, nan_policy: str = "propagate", **options: Any) -> Any:
+    def adapted(a: ArrayLike, axis: Optional[int] = 0, nan_policy: str = "propagate", **options: object) -> Array:
         if options:  # `keepdims`: the caller knows the new function
             return real(a, axis, nan_policy, **options)
         note("keeps the reduced axis")
@@ -36,7 +36,7 @@ def eigh(real: Function, note: Note) -> Function:
     only = "eigvals_only" if real.__name__ == "eigh" else ""
     names = f"a b lower {only} overwrite_a overwrite_b turbo eigvals type check_finite"
 
-    def adapted(*arguments: Any, **options: Any) -> Any:
+    def adapted(*arguments: object, **options: object) -> Array:
         options = _by_name(names, arguments, options)
         options.pop("turbo", None)  # chose between two algorithms for the same result
         subset = options.pop("eigvals", None)
@@ -51,7 +51,7 @@ def eigh(real: Function, note: Note) -> Function:
 def solve(real: Function, note: Note) -> Function:
     names = "a b sym_pos lower overwrite_a overwrite_b debug check_finite assume_a transposed"
 
-    def adapted(*arguments: Any, **options: Any) -> Any:
+    def adapted(*arguments: object, **options: object) -> Array:
         options = _by_name(names, arguments, options)
         options.pop("debug", None)  # had no effect
         if options.pop("sym_pos", False):
@@ -63,7 +63,7 @@ def solve(real: Function, note: Note) -> Function:
 
 
 def pinv(real: Function, note: Note) -> Function:
-    def adapted(a: Any, cond: Any = None, rcond: Any = None, **options: Any) -> Any:
+    def adapted(a: ArrayLike, cond: Optional[float] = None, rcond: Optional[float] = None, **options: object) -> Array:
         cutoff = cond if rcond is None else rcond
         if cutoff not in (None, -1):
             note("takes `cond` and `rcond` for `rtol`")
@@ -74,7 +74,7 @@ def pinv(real: Function, note: Note) -> Function:
 
 
 def sqrtm(real: Function, note: Note) -> Function:
-    def adapted(A: Any, disp: bool = True, blocksize: int = 64) -> Any:
+    def adapted(A: ArrayLike, disp: bool = True, blocksize: int = 64) -> Array:
         root = real(A)  # `blocksize` only tuned the speed
         if disp:
             return root
@@ -87,7 +87,7 @@ def sqrtm(real: Function, note: Note) -> Function:
 def fmin_l_bfgs_b(real: Function, note: Note) -> Function:
     names = "func x0 fprime args approx_grad bounds m factr pgtol epsilon iprint maxfun maxiter disp callback maxls"
 
-    def adapted(*arguments: Any, **options: Any) -> Any:
+    def adapted(*arguments: object, **options: Argument) -> Array:
         options = _by_name(names, arguments, options)
         verbosity = [options.pop("iprint", -1) + 1, options.pop("disp", None)]
         if any(verbosity):
@@ -98,7 +98,7 @@ def fmin_l_bfgs_b(real: Function, note: Note) -> Function:
 
 
 def nyquist(real: Function, note: Note) -> Function:
-    def adapted(*arguments: Any, nyq: Any = None, **options: Any) -> Any:
+    def adapted(*arguments: object, nyq: Optional[float] = None, **options: object) -> Array:
         if nyq is not None:
             note("takes `nyq` for half of `fs`")
             options["fs"] = 2 * nyq
@@ -111,7 +111,7 @@ def iterative_solver(real: Function, note: Note) -> Function:
     middle = {"gmres": "tol restart maxiter M", "minres": "shift tol maxiter M", "qmr": "tol maxiter M1 M2"}
     names = f"A b x0 {middle.get(real.__name__, 'tol maxiter M')} callback"
 
-    def adapted(*arguments: Any, **options: Any) -> Any:
+    def adapted(*arguments: object, **options: object) -> Array:
         options = _by_name(names, arguments, options)
         for old, new in (("tol", "rtol"), ("restrt", "restart")):
             if old in options:

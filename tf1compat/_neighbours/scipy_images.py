@@ -3,11 +3,13 @@
 Their trap is kept: whatever is not uint8 is stretched so that its least value becomes 0 and its greatest 255.
 """
 
-from typing import Any, Optional
+from types import ModuleType
+from typing import Optional
 
 import numpy as np
 
 from tf1compat import errors
+from tf1compat._neighbours.kinds import Array, ArrayLike, File, Number, Picture
 
 __all__ = ["bytescale", "fromimage", "imfilter", "imread", "imresize", "imrotate", "imsave", "imshow", "toimage"]
 
@@ -16,7 +18,7 @@ _FILTERS = "blur contour detail edge_enhance edge_enhance_more emboss find_edges
 _MODES = {3: ("RGB", "YCbCr"), 4: ("RGBA", "CMYK")}
 
 
-def _pillow() -> Any:
+def _pillow() -> ModuleType:
     try:
         import PIL.Image
         import PIL.ImageFilter
@@ -25,16 +27,16 @@ def _pillow() -> Any:
     return PIL
 
 
-def _resampling(interp: str) -> Any:
+def _resampling(interp: str) -> int:
     return getattr(_pillow().Image, _RESAMPLING["bicubic" if interp == "cubic" else interp])
 
 
-def _number(value: Any) -> Any:
+def _number(value: Number) -> Number:
     """A Python number, which leaves an array's precision alone on every NumPy."""
     return value.item() if isinstance(value, np.generic) else value
 
 
-def bytescale(data: Any, cmin: Any = None, cmax: Any = None, high: Any = 255, low: Any = 0) -> Any:
+def bytescale(data: Array, cmin: Number = None, cmax: Number = None, high: Number = 255, low: Number = 0) -> Array:
     """Maps `cmin` to `cmax` onto `low` to `high`, as uint8. Data that is uint8 already stays as it is."""
     if data.dtype == np.uint8:
         return data
@@ -51,11 +53,13 @@ def bytescale(data: Any, cmin: Any = None, cmax: Any = None, high: Any = 255, lo
     return (np.clip(stretched, _number(low), _number(high)) + 0.5).astype(np.uint8)
 
 
-def _image(mode: str, pixels: Any) -> Any:
+def _image(mode: str, pixels: Array) -> Picture:
     return _pillow().Image.frombytes(mode, (pixels.shape[1], pixels.shape[0]), pixels.tobytes())
 
 
-def _plane_image(plane: Any, mode: Optional[str], pal: Any, cmin: Any, cmax: Any, high: Any, low: Any) -> Any:
+def _plane_image(
+    plane: Array, mode: Optional[str], pal: ArrayLike, cmin: Number, cmax: Number, high: Number, low: Number
+) -> Picture:
     if mode == "F":
         return _image(mode, plane.astype(np.float32))
     if mode == "1":
@@ -74,15 +78,15 @@ def _plane_image(plane: Any, mode: Optional[str], pal: Any, cmin: Any, cmax: Any
 
 
 def toimage(
-    arr: Any,
-    high: Any = 255,
-    low: Any = 0,
-    cmin: Any = None,
-    cmax: Any = None,
-    pal: Any = None,
+    arr: ArrayLike,
+    high: Number = 255,
+    low: Number = 0,
+    cmin: Number = None,
+    cmax: Number = None,
+    pal: ArrayLike = None,
     mode: Optional[str] = None,
     channel_axis: Optional[int] = None,
-) -> Any:
+) -> Picture:
     """A Pillow image. Unless told, the channels are the first axis of length 3, or else of length 4."""
     pixels = np.asarray(arr)
     if np.iscomplexobj(pixels):
@@ -99,7 +103,7 @@ def toimage(
     return _image(mode or modes[0], np.moveaxis(bytescale(pixels, cmin, cmax, high, low), channel_axis, -1))
 
 
-def fromimage(im: Any, flatten: bool = False, mode: Optional[str] = None) -> Any:
+def fromimage(im: Picture, flatten: bool = False, mode: Optional[str] = None) -> Array:
     """The pixels of a Pillow image, with a palette resolved. `flatten` gives grey values as float32."""
     if not isinstance(im, _pillow().Image.Image):
         raise TypeError(f"fromimage needs a Pillow image, not {type(im).__name__}")
@@ -112,25 +116,25 @@ def fromimage(im: Any, flatten: bool = False, mode: Optional[str] = None) -> Any
     return np.array(im)
 
 
-def imread(name: Any, flatten: bool = False, mode: Optional[str] = None) -> Any:
+def imread(name: File, flatten: bool = False, mode: Optional[str] = None) -> Array:
     with _pillow().Image.open(name) as image:
         # Pillow used to open a 16-bit grey PNG as 32-bit integers.
         widen = image.format == "PNG" and image.mode == "I;16"
         return fromimage(image.convert("I") if widen else image, flatten, mode)
 
 
-def imsave(name: Any, arr: Any, format: Optional[str] = None) -> None:
+def imsave(name: File, arr: ArrayLike, format: Optional[str] = None) -> None:
     toimage(arr, channel_axis=2).save(name, format)
 
 
-def _resized(image: Any, width: int, height: int, interp: str) -> Any:
+def _resized(image: Picture, width: int, height: int, interp: str) -> Picture:
     if image.mode == "RGBA" and interp != "nearest" and image.size != (width, height):
         return _resized(image.convert("RGBa"), width, height, interp).convert("RGBA")
     # Each pass rounds, and newer Pillow chooses their order. It used to do the rows first.
     return image.resize((width, image.height), _resampling(interp)).resize((width, height), _resampling(interp))
 
 
-def imresize(arr: Any, size: Any, interp: str = "bilinear", mode: Optional[str] = None) -> Any:
+def imresize(arr: ArrayLike, size: ArrayLike, interp: str = "bilinear", mode: Optional[str] = None) -> Array:
     """`size` is a percentage if an integer, a fraction if a float, and otherwise (height, width)."""
     image = toimage(arr, mode=mode)
     if isinstance(size, (int, np.signedinteger)):
@@ -140,15 +144,15 @@ def imresize(arr: Any, size: Any, interp: str = "bilinear", mode: Optional[str] 
     return fromimage(_resized(image, int(size[1]), int(size[0]), interp))
 
 
-def imrotate(arr: Any, angle: float, interp: str = "bilinear") -> Any:
+def imrotate(arr: ArrayLike, angle: float, interp: str = "bilinear") -> Array:
     return fromimage(toimage(arr).rotate(angle, _resampling(interp)))
 
 
-def imfilter(arr: Any, ftype: str) -> Any:
+def imfilter(arr: ArrayLike, ftype: str) -> Array:
     if ftype not in _FILTERS:
         raise ValueError(f"unknown filter {ftype!r}: choose from {', '.join(_FILTERS)}")
     return fromimage(toimage(arr).filter(getattr(_pillow().ImageFilter, ftype.upper())))
 
 
-def imshow(arr: Any) -> None:
+def imshow(arr: ArrayLike) -> None:
     toimage(arr).show()

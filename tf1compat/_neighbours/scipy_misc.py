@@ -2,14 +2,16 @@
 
 import math
 from fractions import Fraction
-from typing import Any, Callable, Sequence
+from typing import Sequence
 
 import numpy as np
+
+from tf1compat._neighbours.kinds import Array, ArrayLike, Function
 
 __all__ = ["central_diff_weights", "derivative", "pade"]
 
 
-def central_diff_weights(Np: int, ndiv: int = 1) -> Any:
+def central_diff_weights(Np: int, ndiv: int = 1) -> Array:
     """Weights for the `ndiv`-th derivative from `Np` evenly spaced points."""
     if Np <= ndiv or Np % 2 == 0:
         raise ValueError(f"a derivative of order {ndiv} needs an odd number of points above {ndiv}, not {Np}")
@@ -27,8 +29,8 @@ def central_diff_weights(Np: int, ndiv: int = 1) -> Any:
 
 
 def derivative(
-    func: Callable[..., Any], x0: Any, dx: Any = 1.0, n: int = 1, args: Sequence[Any] = (), order: int = 3
-) -> Any:
+    func: Function, x0: ArrayLike, dx: ArrayLike = 1.0, n: int = 1, args: Sequence[object] = (), order: int = 3
+) -> Array:
     """The `n`-th derivative of `func` at `x0`, by central differences over `order` points."""
     total = 0.0
     for offset, weight in enumerate(central_diff_weights(order, n), -(order // 2)):
@@ -36,7 +38,7 @@ def derivative(
     return total / np.prod([dx] * n, axis=0)
 
 
-def pade(an: Any, m: int) -> Any:
+def pade(an: ArrayLike, m: int) -> object:
     import scipy.interpolate
 
     return scipy.interpolate.pade(an, m)

@@ -1,16 +1,17 @@
 """Functions that SciPy 1.1 had outside `scipy.misc`. Subpackages are imported on use, for they are slow to load."""
 
 import collections
-from typing import Any, Callable, Optional
+from typing import Optional
 
 import numpy as np
 
 from tf1compat import errors
+from tf1compat._neighbours.kinds import Array, ArrayLike, Function, Number
 
 RepeatedResults = collections.namedtuple("RepeatedResults", ["values", "counts"])
 
 
-def simps(y: Any, x: Any = None, dx: float = 1, axis: int = -1, even: str = "avg") -> Any:
+def simps(y: ArrayLike, x: ArrayLike = None, dx: float = 1, axis: int = -1, even: str = "avg") -> Array:
     """Simpson's rule. With an even number of samples, `even` says which end gets a trapezoid."""
     from scipy.integrate import simpson, trapezoid
 
@@ -18,7 +19,7 @@ def simps(y: Any, x: Any = None, dx: float = 1, axis: int = -1, even: str = "avg
     if x is not None and np.ndim(x) > 1:
         x = np.moveaxis(np.asarray(x), axis, -1)
 
-    def over(rule: Callable[..., Any], start: Optional[int], stop: Optional[int]) -> Any:
+    def over(rule: Function, start: Optional[int], stop: Optional[int]) -> Array:
         samples = y[..., start:stop]
         if samples.shape[-1] < 2:
             return 0.0
@@ -33,7 +34,9 @@ def simps(y: Any, x: Any = None, dx: float = 1, axis: int = -1, even: str = "avg
     return {"first": first, "last": last, "avg": (first + last) / 2}[even]
 
 
-def spline(xk: Any, yk: Any, xnew: Any, order: int = 3, kind: str = "smoothest", conds: Any = None) -> Any:
+def spline(
+    xk: ArrayLike, yk: ArrayLike, xnew: ArrayLike, order: int = 3, kind: str = "smoothest", conds: object = None
+) -> Array:
     """The interpolating spline with knots at `xk` whose highest derivative jumps least, and zero outside them."""
     from scipy.interpolate import BSpline
     from scipy.linalg import null_space
@@ -60,13 +63,13 @@ class interp2d:
 
     def __init__(
         self,
-        x: Any,
-        y: Any,
-        z: Any,
+        x: ArrayLike,
+        y: ArrayLike,
+        z: ArrayLike,
         kind: str = "linear",
         copy: bool = True,  # the fit never refers to the arrays again
         bounds_error: bool = False,
-        fill_value: Any = None,
+        fill_value: Number = None,
     ) -> None:
         from scipy.interpolate import RectBivariateSpline, bisplrep
 
@@ -82,7 +85,7 @@ class interp2d:
         self.x_min, self.x_max, self.y_min, self.y_max = x.min(), x.max(), y.min(), y.max()
         self.bounds_error, self.fill_value = bounds_error, fill_value
 
-    def __call__(self, x: Any, y: Any, dx: int = 0, dy: int = 0, assume_sorted: bool = False) -> Any:
+    def __call__(self, x: ArrayLike, y: ArrayLike, dx: int = 0, dy: int = 0, assume_sorted: bool = False) -> Array:
         from scipy.interpolate import bisplev
 
         x, y = np.sort(np.atleast_1d(x)), np.sort(np.atleast_1d(y))
@@ -95,7 +98,9 @@ class interp2d:
         return values[0] if len(y) == 1 else values
 
 
-def pinv2(a: Any, cond: Any = None, rcond: Any = None, return_rank: bool = False, check_finite: bool = True) -> Any:
+def pinv2(
+    a: ArrayLike, cond: Number = None, rcond: Number = None, return_rank: bool = False, check_finite: bool = True
+) -> Array:
     from scipy.linalg import pinv
 
     cutoff = cond if rcond is None else rcond
@@ -104,44 +109,44 @@ def pinv2(a: Any, cond: Any = None, rcond: Any = None, return_rank: bool = False
     return pinv(a, atol=0, rtol=cutoff, return_rank=return_rank, check_finite=check_finite)
 
 
-def ricker(points: Any, a: float) -> Any:
+def ricker(points: Number, a: float) -> Array:
     squared = ((np.arange(points) - (points - 1) / 2) / a) ** 2
     return (1 - squared) * np.exp(-squared / 2) * 2 / (np.sqrt(3 * a) * np.pi**0.25)
 
 
-def cwt(data: Any, wavelet: Callable[..., Any], widths: Any) -> Any:
+def cwt(data: ArrayLike, wavelet: Function, widths: ArrayLike) -> Array:
     from scipy.signal import convolve
 
     return np.array([convolve(data, wavelet(min(10 * width, len(data)), width), "same") for width in widths], float)
 
 
-def wminkowski(u: Any, v: Any, p: float, w: Any) -> Any:
+def wminkowski(u: ArrayLike, v: ArrayLike, p: float, w: ArrayLike) -> Array:
     return np.linalg.norm(np.multiply(w, np.subtract(u, v)), p)
 
 
-def kulsinski(u: Any, v: Any, w: Any = None) -> float:
+def kulsinski(u: ArrayLike, v: ArrayLike, w: ArrayLike = None) -> float:
     u, v = np.asarray(u, bool), np.asarray(v, bool)
     weights = np.ones(len(u)) if w is None else np.asarray(w, float)
     return 1 - weights[u & v].sum() / (weights[u != v].sum() + weights.sum())
 
 
-def sph_harm(m: Any, n: Any, theta: Any, phi: Any) -> Any:
+def sph_harm(m: ArrayLike, n: ArrayLike, theta: ArrayLike, phi: ArrayLike) -> Array:
     from scipy.special import sph_harm_y
 
     return sph_harm_y(np.asarray(n).astype(int), np.asarray(m).astype(int), phi, theta)
 
 
-def binom_test(x: Any, n: Optional[int] = None, p: float = 0.5, alternative: str = "two-sided") -> float:
+def binom_test(x: ArrayLike, n: Optional[int] = None, p: float = 0.5, alternative: str = "two-sided") -> float:
     from scipy.stats import binomtest
 
     counts = np.atleast_1d(x).astype(int)
     return binomtest(counts[0], counts.sum() if len(counts) == 2 else n, p, alternative).pvalue
 
 
-def find_repeats(arr: Any) -> RepeatedResults:
+def find_repeats(arr: ArrayLike) -> RepeatedResults:
     values, counts = np.unique(np.asarray(arr, float), return_counts=True)
     return RepeatedResults(values[counts > 1], counts[counts > 1])
 
 
-def itemfreq(a: Any) -> Any:
+def itemfreq(a: ArrayLike) -> Array:
     return np.array(np.unique(a, return_counts=True)).T

@@ -4,10 +4,11 @@ import ast
 import importlib.util
 import warnings
 from types import CodeType
-from typing import Any, Dict, Optional
+from typing import Optional
 
 from tf1compat import _repairs
 from tf1compat._neighbours import rewrite
+from tf1compat._neighbours.kinds import Namespace
 
 PYTHON2_ADVICE = "this is Python 2: run it with `python -m tf1compat run --python2`"
 #: Marks the namespace of a module that is translated from Python 2.
@@ -39,7 +40,7 @@ def repair_tree(tree: ast.Module) -> ast.Module:
     return rewrite.repair(tree)
 
 
-def prepare_globals(namespace: Dict[str, Any], python2: bool) -> None:
+def prepare_globals(namespace: Namespace, python2: bool) -> None:
     """Readies the namespace of a user's module.
 
     Repaired code defines the removed builtins that it uses by itself, so that no other module's namespace changes.

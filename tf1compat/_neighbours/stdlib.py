@@ -6,26 +6,29 @@ import importlib.util
 import sys
 import time
 from collections.abc import Set
-from typing import Any, Callable
+from types import ModuleType
+from typing import TYPE_CHECKING, Iterable, MutableSequence, Optional, Sequence
 
 from tf1compat._neighbours import overlay, python2_random
+from tf1compat._neighbours.kinds import Function, Note, Number
 
-Function = Callable[..., Any]
-Note = Callable[[str], None]
+if TYPE_CHECKING:
+    import unittest
+
 
 ArgSpec = collections.namedtuple("ArgSpec", ["args", "varargs", "keywords", "defaults"])
 
 clock = time.perf_counter if sys.platform == "win32" else time.process_time
 
 
-def gcd(a: Any, b: Any) -> Any:
+def gcd(a: Number, b: Number) -> Number:
     """Unlike `math.gcd`, it takes any kind of number and has the sign of `b`."""
     while b:
         a, b = b, a % b
     return a
 
 
-def getargspec(func: Any) -> ArgSpec:
+def getargspec(func: Function) -> ArgSpec:
     import inspect
 
     full = inspect.getfullargspec(func)
@@ -34,11 +37,11 @@ def getargspec(func: Any) -> ArgSpec:
     return ArgSpec(full.args, full.varargs, full.varkw, full.defaults)
 
 
-def find_loader(name: str) -> Any:
+def find_loader(name: str) -> object:
     return getattr(importlib.util.find_spec(name), "loader", None)
 
 
-def _test_loader(prefix: str) -> Any:
+def _test_loader(prefix: str) -> "unittest.TestLoader":
     import unittest
 
     loader = unittest.TestLoader()
@@ -46,33 +49,33 @@ def _test_loader(prefix: str) -> Any:
     return loader
 
 
-def makeSuite(testCaseClass: Any, prefix: str = "test") -> Any:
+def makeSuite(testCaseClass: type, prefix: str = "test") -> "unittest.TestSuite":
     return _test_loader(prefix).loadTestsFromTestCase(testCaseClass)
 
 
-def findTestCases(module: Any, prefix: str = "test") -> Any:
+def findTestCases(module: ModuleType, prefix: str = "test") -> "unittest.TestSuite":
     return _test_loader(prefix).loadTestsFromModule(module)
 
 
-def getTestCaseNames(testCaseClass: Any, prefix: str) -> Any:
+def getTestCaseNames(testCaseClass: type, prefix: str) -> Sequence[str]:
     return _test_loader(prefix).getTestCaseNames(testCaseClass)
 
 
 def reloading(real: Function, note: Note) -> Function:
-    def adapted(module: Any) -> Any:
+    def adapted(module: ModuleType) -> object:
         reloaded = real(overlay.unwrap(module))
         return module if isinstance(module, overlay.Overlay) else reloaded
 
     return adapted
 
 
-def reload(module: Any) -> Any:
+def reload(module: ModuleType) -> object:
     # Python 2 code reloads sys only to get `setdefaultencoding` back.
     return module if module is sys else reloading(importlib.reload, print)(module)
 
 
 def without_encoding(real: Function, note: Note) -> Function:
-    def adapted(*arguments: Any, encoding: Any = None, **options: Any) -> Any:
+    def adapted(*arguments: object, encoding: object = None, **options: object) -> object:
         if encoding is not None:
             note("takes `encoding`, which no Python 3 ever used")
         return real(*arguments, **options)
@@ -81,10 +84,10 @@ def without_encoding(real: Function, note: Note) -> Function:
 
 
 def whole_floats(real: Function, note: Note) -> Function:
-    def as_integer(value: Any) -> Any:
+    def as_integer(value: Number) -> object:
         return int(value) if hasattr(value, "is_integer") and value.is_integer() else value
 
-    def adapted(*arguments: Any, **options: Any) -> Any:
+    def adapted(*arguments: object, **options: object) -> object:
         for value in arguments:
             if not hasattr(value, "__index__"):
                 note("takes floats with whole values")
@@ -95,7 +98,7 @@ def whole_floats(real: Function, note: Note) -> Function:
 
 
 def sample(real: Function, note: Note) -> Function:
-    def adapted(population: Any, k: int, **options: Any) -> Any:
+    def adapted(population: Iterable[object], k: int, **options: object) -> object:
         if isinstance(population, Set):
             note("takes a set or the keys of a dict")
             population = tuple(population)
@@ -105,7 +108,7 @@ def sample(real: Function, note: Note) -> Function:
 
 
 def seed(real: Function, note: Note) -> Function:
-    def adapted(a: Any = None, version: int = 2) -> None:
+    def adapted(a: object = None, version: int = 2) -> None:
         if not isinstance(a, (type(None), int, float, str, bytes, bytearray)):
             note("takes any hashable seed")
             a = hash(a) % (2 * sys.maxsize + 2)
@@ -115,11 +118,11 @@ def seed(real: Function, note: Note) -> Function:
 
 
 def shuffle(real: Function, note: Note) -> Function:
-    def adapted(x: Any, random: Any = None) -> None:
+    def adapted(x: MutableSequence[object], random: Optional[Function] = None) -> None:
         if random is None:
             real(x)
         else:
             note("takes a source of random numbers")
-            python2_random.shuffle(None, x, random)
+            python2_random.shuffle(None, x, random)  # type: ignore[arg-type]
 
     return adapted

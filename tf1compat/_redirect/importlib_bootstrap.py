@@ -13,7 +13,7 @@ import types
 from importlib.machinery import PathFinder
 from typing import Any, Optional
 
-from tf1compat import _neighbours
+from tf1compat import _neighbours, _patches
 from tf1compat._redirect import owners, randomness, sources
 
 _VIEW = "tf1compat.v1"
@@ -109,5 +109,5 @@ def _import_module(name: str, package: Optional[str] = None) -> types.ModuleType
 
 
 def install() -> None:
-    builtins.__import__ = _import  # type: ignore[assignment]
-    importlib.import_module = _import_module
+    _patches.replace("imports", builtins, "__import__", _import)
+    _patches.replace("imports", importlib, "import_module", _import_module)

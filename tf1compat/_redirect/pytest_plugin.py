@@ -5,7 +5,7 @@ import importlib
 import types
 from typing import Any
 
-from tf1compat import _redirect, errors
+from tf1compat import _patches, _redirect, errors
 
 
 def pytest_addoption(parser: Any) -> None:
@@ -32,10 +32,10 @@ def _repair_test_modules() -> None:
         sources.prepare(vars(module))
         exec_module(hook, module)
 
-    rewrite.rewrite_asserts = repair_and_rewrite
-    rewrite.AssertionRewritingHook.exec_module = prepare_and_exec
+    _patches.replace("pytest rewriting", rewrite, "rewrite_asserts", repair_and_rewrite)
+    _patches.replace("pytest rewriting", rewrite.AssertionRewritingHook, "exec_module", prepare_and_exec)
     # A cache of its own, so that a run without the flag never picks up repaired code.
-    rewrite.PYC_TAIL = ".tf1" + rewrite.PYC_TAIL
+    _patches.replace("pytest rewriting", rewrite, "PYC_TAIL", ".tf1" + rewrite.PYC_TAIL)
 
 
 def pytest_load_initial_conftests(early_config: Any) -> None:

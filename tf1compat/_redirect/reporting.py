@@ -5,7 +5,7 @@ import types
 import warnings
 from typing import Any, Optional
 
-from tf1compat import _neighbours
+from tf1compat import _neighbours, _patches
 from tf1compat._redirect import settings, sources
 
 _MACHINERY = ("tf1compat._redirect", "tf1compat.v1._")
@@ -46,6 +46,7 @@ def _is_worth_logging(record: Any) -> bool:
 def silence_deprecations() -> None:
     import logging
 
+    _patches.record("deprecation notices")
     logging.getLogger("tensorflow").addFilter(_is_worth_logging)
     if not (settings.active and settings.active.show_deprecations):
         warnings.filterwarnings("ignore", r"(?s)`(tf|layer)\..* (is deprecated|will be removed)")
@@ -60,4 +61,4 @@ def install() -> None:
         plain_hook(kind, error.with_traceback(traceback), traceback)
         print_hint(error)
 
-    sys.excepthook = report
+    _patches.replace("excepthook", sys, "excepthook", report)

@@ -7,7 +7,7 @@ import warnings
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from typing import Any, Dict, Optional
 
-from tf1compat import _neighbours
+from tf1compat import _neighbours, _patches
 from tf1compat._redirect import owners, settings
 
 _plain_get_code = SourceFileLoader.get_code
@@ -103,6 +103,6 @@ def run_script(namespace: Dict[str, Any]) -> None:
 
 
 def install() -> None:
-    SourceFileLoader.get_code = _get_code  # type: ignore[assignment,method-assign]
-    SourceFileLoader.exec_module = _exec_module  # type: ignore[assignment,method-assign]
+    _patches.replace("source loading", SourceFileLoader, "get_code", _get_code)
+    _patches.replace("source loading", SourceFileLoader, "exec_module", _exec_module)
     sys.path_hooks.append(_ScriptFinder)

@@ -5,6 +5,7 @@ import re
 from typing import Dict, List, Optional, Tuple
 
 from tf1compat._catalog import python_names as table
+from tf1compat._catalog.rows import Entry
 from tf1compat._scan.edits import GAP, Editor, dotted
 from tf1compat._scan.project import TENSORFLOW_ROOTS
 from tf1compat._scan.scopes import catalog_path
@@ -22,10 +23,10 @@ def module_of(target: str) -> Optional[str]:
     return module if module and is_importable and "._" not in module else None
 
 
-def removed(path: str) -> Optional[table.Name]:
+def removed(path: str) -> Optional[Entry]:
     """The row for a path that no longer imports, and that we can bring back."""
     _, row = table.lookup(path)
-    return row if row is not None and row.kind in (table.MOVED, table.SUPPLIED) else None
+    return row if row is not None and row.is_restored else None
 
 
 def _in_view(path: str) -> Optional[str]:
@@ -39,7 +40,7 @@ def new_module(path: str) -> Optional[str]:
     row = removed(path)
     if row is None:
         return _in_view(path)
-    is_renamed = row.kind == table.MOVED and path not in _MODULES_WITH_ROWS and not row.target.startswith("numpy")
+    is_renamed = row.is_moved and path not in _MODULES_WITH_ROWS and not row.target.startswith("numpy")
     return row.target if is_renamed else f"{RESTORED}.{path}"
 
 
@@ -57,7 +58,7 @@ def _new_alias(alias: ast.alias, restores_numpy: bool) -> Optional[str]:
     row = removed(alias.name)
     if row is None or alias.name == "scipy.misc":  # that one still imports, empty
         return None
-    return row.target if row.kind == table.MOVED else top
+    return row.target if row.is_moved else top
 
 
 def rewrite_import(editor: Editor, node: ast.Import, wanted: List[str], restores_numpy: bool) -> bool:
@@ -80,7 +81,7 @@ def _new_home(module: str, name: str) -> Tuple[str, str]:
     row = removed(path)
     if row is None:
         return module, name
-    home = module_of(row.target) if row.kind == table.MOVED and path not in table.MODULES else None
+    home = module_of(row.target) if row.is_moved and path not in table.MODULES else None
     return (home, row.target.rpartition(".")[2]) if home else (f"{RESTORED}.{module}", name)
 
 

@@ -6,6 +6,7 @@ import sys
 from typing import Any, Dict, List, NamedTuple, Optional, Set, Tuple
 
 from tf1compat._catalog import python_names as table
+from tf1compat._catalog.rows import Entry
 from tf1compat._scan import calls, imports, parsing, statements, uses, verdicts
 from tf1compat._scan.edits import GAP, Editor, dotted
 from tf1compat._scan.imports import RESTORED
@@ -120,12 +121,12 @@ class _Rewriter:
         _, row = table.lookup(use.paths[0])
         return row is not None and verdicts.is_idle(row, use.guard)
 
-    def _row(self, use: Use) -> Optional[table.Name]:
+    def _row(self, use: Use) -> Optional[Entry]:
         """The row of a use that has to change."""
         _, row = table.lookup(use.paths[0])
-        if row is None or row.kind == table.GONE or self._is_idle(use):
+        if row is None or row.is_unsupported or self._is_idle(use):
             return None
-        return row if row.kind != table.ADAPTED or use.need >= self.least_need else None
+        return row if not row.repair or use.need >= self.least_need else None
 
     def _rewrite_use(self, use: Use) -> None:
         if use.kind == uses.IMPORT_BY_STRING:
@@ -143,15 +144,15 @@ class _Rewriter:
             if row is not None:
                 self._rewrite_name(use, row)
 
-    def _rewrite_name(self, use: Use, row: table.Name) -> None:
+    def _rewrite_name(self, use: Use, row: Entry) -> None:
         old, _ = table.lookup(use.paths[0])
         root: Any
         root, attributes = split_chain(use.node)
         root_path = use.root[0] if use.root else ""
         is_builtin = root_path.startswith("__builtin__.") and getattr(root, "id", "") not in self.bound
-        if row.kind != table.ADAPTED and not is_builtin and imports.removed(root_path):
+        if not row.repair and not is_builtin and imports.removed(root_path):
             return  # put right where the name is bound
-        if row.kind != table.MOVED and self.restores_numpy and root_path == "numpy":
+        if not row.is_moved and self.restores_numpy and root_path == "numpy":
             return
         if old == "__builtin__.unicode" and use.call and len(use.call.args) + len(use.call.keywords) > 1:
             self._leave(use, "unicode", "decodes here. Write str(data, encoding) for bytes; text needs nothing.")
@@ -160,11 +161,9 @@ class _Rewriter:
         is_plain = isinstance(root, ast.Name) and len(use.paths) == 1 and f"{old}.".startswith(f"{root_path}.")
         match = self.editor.match(dotted(root.id, *written), root) if is_plain else None
         if match is None:
-            self._leave(
-                use, old, f"{_ODDLY_WRITTEN} Use {row.target if row.kind == table.MOVED else f'{RESTORED}.{old}'}."
-            )
+            self._leave(use, old, f"{_ODDLY_WRITTEN} Use {row.target if row.is_moved else f'{RESTORED}.{old}'}.")
             return
-        target = _SUCCESSORS.get(old, row.target if row.kind == table.MOVED else "")
+        target = _SUCCESSORS.get(old, row.target if row.is_moved else "")
         new = self._spell(target, root.id, root_path) if target else None
         if new is None:
             self.wanted_imports.add(RESTORED)

@@ -5,6 +5,7 @@ from typing import NamedTuple, Optional
 
 from tf1compat import _catalog
 from tf1compat._catalog import python_names as table
+from tf1compat._catalog.rows import Entry
 from tf1compat._scan import calls, guards, uses
 from tf1compat._scan.scopes import Paths, catalog_path
 
@@ -88,7 +89,7 @@ def _unless_probed(blocker: Verdict, guard: int) -> Verdict:
     return blocker
 
 
-def is_idle(row: table.Name, guard: int) -> bool:
+def is_idle(row: Entry, guard: int) -> bool:
     """Whether a use of a removed name is only there for another Python, or for when the first choice fails."""
     return bool(guard & guards.FALLBACK or row.python2 and guard & (guards.PROBED | guards.BY_VERSION))
 
@@ -97,17 +98,17 @@ def _of_python(path: str, guard: int, need: int) -> Verdict:
     top = path.partition(".")[0]
     decided, row = table.lookup(path)
     area = top if top in ("numpy", "scipy") else "stdlib"
-    if row is None or (row.kind == table.ADAPTED and need != calls.YES):
+    if row is None or (row.repair and need != calls.YES):
         return Verdict(path, area, WORKS)
     name, area = decided.replace("__builtin__.", ""), PYTHON2 if row.python2 else area
-    if row.kind == table.GONE:
+    if row.is_unsupported:
         return _unless_probed(Verdict(name, area, BLOCKS, "was removed.", row.way_out), guard)
     if is_idle(row, guard):
         return Verdict(name, area, WORKS, "is guarded.")
-    if row.kind == table.ADAPTED:
+    if row.repair:
         return Verdict(name, area, SUPPLIED, "has changed for calls like this one.")
     successor = row.target.replace("builtins.", "")
-    return Verdict(name, area, SUPPLIED, f"is now {successor}." if row.kind == table.MOVED else "was removed.")
+    return Verdict(name, area, SUPPLIED, f"is now {successor}." if row.is_moved else "was removed.")
 
 
 def _of_method(name: str, guard: int, in_notebook: bool) -> Verdict:

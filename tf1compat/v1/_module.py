@@ -1,104 +1,88 @@
 """A module of the view: it resolves each name from the catalog on first use."""
 
+import contextlib
 import importlib
+import sys
 import types
-from typing import Any, List
+from typing import Iterable, List, Optional
 
-from tf1compat import _backend, _catalog, errors
+from tf1compat import _backend, _catalog, _proxy, errors
 from tf1compat.v1 import _resolve
 
 
-def _path(module: types.ModuleType) -> str:
-    return module.__name__[len(_resolve.ROOT) + 1 :]
+class _CatalogNames(_proxy.Names):
+    def __init__(self, module: types.ModuleType) -> None:
+        self.module = module
+        self.path = module.__name__[len(_resolve.ROOT) + 1 :]
+        self.entries = _catalog.members(self.path)
 
+    def _resolve(self, name: str) -> object:
+        entry = self.entries.get(name)
+        if entry and entry.is_module:
+            return importlib.import_module(f"{self.module.__name__}.{name}")
+        if _backend.IS_ORIGINAL and not (entry and entry.on_original):
+            return _resolve.original(self.path, name)
+        if entry is None and not name.startswith("__"):
+            entry = self.entries.get(_catalog.REST)
+        if entry is None:
+            raise AttributeError(f"module {f'tensorflow.{self.path}'.rstrip('.')!r} has no attribute {name!r}")
+        return _resolve.resolve(self.path, name, entry)
 
-def _find(module: types.ModuleType, name: str) -> Any:
-    path = _path(module)
-    entries = _catalog.members(path)
-    entry = entries.get(name)
-    if entry and entry.is_module:
-        return importlib.import_module(f"{module.__name__}.{name}")
-    if _backend.IS_ORIGINAL and not (entry and entry.on_original):
-        return _resolve.original(path, name)
-    if entry is None and not name.startswith("__"):
-        entry = entries.get(_catalog.REST)
-    if entry is None:
-        raise AttributeError(f"module {_catalog.join('tensorflow', path).rstrip('.')!r} has no attribute {name!r}")
-    return _resolve.resolve(path, name, entry)
-
-
-def _passes_through(module: types.ModuleType, name: str) -> bool:
-    entries = _catalog.members(_path(module))
-    return _catalog.REST in entries and name not in entries and not name.startswith("__")
-
-
-def _source(module: types.ModuleType) -> types.ModuleType:
-    """The module whose names pass through this one."""
-    if _backend.IS_ORIGINAL:
-        return _resolve.original_module(_path(module))
-    return importlib.import_module(_catalog.members(_path(module))[_catalog.REST].source)
-
-
-def _owns_state(module: types.ModuleType, name: str) -> bool:
-    """Whether a write to `name` is meant for the private module behind this one, as in `ops._SOME_FLAG = True`."""
-    return _path(module).startswith("python.") and _passes_through(module, name)
-
-
-def _hides_submodule(module: types.ModuleType, name: str) -> bool:
-    """Whether a function has the name of a submodule, as `arg_scope` does. Importing the latter must not replace it."""
-    entry = _catalog.members(_path(module)).get(name)
-    return bool(entry and not entry.is_module and _catalog.members(_catalog.join(_path(module), name)))
-
-
-def _starred(module: types.ModuleType) -> List[str]:
-    """The names for `import *`. Raises if most of them wait for a package, rather than leave a NameError for later."""
-    found, wanting = [], []
-    for name in dir(module):
+    def find(self, name: str) -> object:
         try:
-            if not name.startswith("_"):
-                getattr(module, name)
-                found.append(name)
-        except AttributeError as error:
-            if isinstance(error.__cause__, errors.UnsupportedImportError):
-                wanting.append(error.__cause__)
-    if len(wanting) > len(found):
-        raise wanting[0]
-    return found
-
-
-class ViewModule(types.ModuleType):
-    # No helpers as methods: every attribute of this class would hide a name of TensorFlow's.
-
-    def __getattr__(self, name: str) -> Any:
-        if name == "__all__":
-            return _starred(self)
-        try:
-            value = _find(self, name)
+            value = self._resolve(name)
         except errors.UnsupportedImportError as error:
             raise errors.UnsupportedNameError(str(error)) from error
-        if not _owns_state(self, name):
-            self.__dict__[name] = value
+        if not self._is_state(name):
+            vars(self.module)[name] = value
         return value
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if _owns_state(self, name) and not isinstance(value, types.ModuleType):
-            setattr(_source(self), name, value)
-        elif not (isinstance(value, ViewModule) and _hides_submodule(self, name)):
-            super().__setattr__(name, value)
+    def _source(self) -> types.ModuleType:
+        """The module whose names pass through this one."""
+        if _backend.IS_ORIGINAL:
+            return _resolve.original_module(self.path)
+        return importlib.import_module(self.entries[_catalog.REST].source)
 
-    def __delattr__(self, name: str) -> None:
-        if name not in self.__dict__ and _owns_state(self, name):
-            delattr(_source(self), name)
-        else:
-            super().__delattr__(name)
+    def _is_state(self, name: str) -> bool:
+        """Whether `name` belongs to the private module behind this one, as in `ops._SOME_FLAG = True`."""
+        passes_through = _catalog.REST in self.entries and name not in self.entries and not name.startswith("__")
+        return passes_through and self.path.startswith("python.")
 
-    def __dir__(self) -> List[str]:
-        entries = _catalog.members(_path(self))
-        names = {name for name in self.__dict__ if name.startswith("__") or not name.startswith("_")}
-        names.update(name for name, entry in entries.items() if entry.status != _catalog.UNSUPPORTED)
-        if _catalog.REST in entries:
+    def keeper(self, name: str) -> Optional[types.ModuleType]:
+        return self._source() if self._is_state(name) else None
+
+    def ignores(self, name: str, value: object) -> bool:
+        if not isinstance(value, types.ModuleType):
+            return False
+        if self._is_state(name):
+            return sys.modules.get(f"{self.module.__name__}.{name}") is value
+        # A function may have the name of a submodule, as `arg_scope` does. Importing the latter must not replace it.
+        entry = self.entries.get(name)
+        is_hidden = entry and not entry.is_module and _catalog.members(_catalog.join(self.path, name))
+        return isinstance(value, ViewModule) and bool(is_hidden)
+
+    def listed(self) -> Iterable[str]:
+        names = {name for name in vars(self.module) if name.startswith("__") or not name.startswith("_")}
+        names.update(name for name, entry in self.entries.items() if not entry.is_unsupported)
+        if _catalog.REST in self.entries:
+            with contextlib.suppress(ImportError):
+                names.update(name for name in dir(self._source()) if name not in self.entries)
+        return names - {_catalog.REST}
+
+    def starred(self) -> List[str]:
+        """Raises if most of the names wait for a package, rather than leave a NameError for later."""
+        found, wanting = [], []
+        for name in sorted(super().starred()):
             try:
-                names.update(name for name in dir(_source(self)) if name not in entries)
-            except ImportError:
-                pass
-        return sorted(names - {_catalog.REST})
+                getattr(self.module, name)
+                found.append(name)
+            except AttributeError as error:
+                if isinstance(error.__cause__, errors.UnsupportedImportError):
+                    wanting.append(error.__cause__)
+        if len(wanting) > len(found):
+            raise wanting[0]
+        return found
+
+
+class ViewModule(_proxy.Proxy, types.ModuleType):
+    __names__ = property(_CatalogNames)  # type: ignore[assignment]
