@@ -3,9 +3,11 @@
 import importlib
 from typing import Any, List
 
-from tf1compat import errors
+from tf1compat import _former_paths, errors
 
 __version__ = "0.1.0"
+
+_former_paths.install()
 
 # Resolved on first use, so that importing this package does not import TensorFlow.
 _HOMES = {
