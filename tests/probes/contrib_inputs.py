@@ -126,8 +126,9 @@ def probe_rejection(tf):
     # Estimating the frequencies draws on the input from a second thread, so only the classes are certain.
     other = numbers.make_one_shot_iterator().get_next()
     (odd,), labels = training.stratified_sample([other], other % 2, [0.0, 1.0], 2, enqueue_many=True)
+    fetches = kept, strata, odd % 2, labels
     with tf.train.MonitoredSession() as session:
-        batches = [session.run([kept, strata, odd % 2, labels]) for _ in range(3)]
+        batches = [session.run(fetches) for _ in range(3)]
     return batches, [variable.op.name for variable in tf.global_variables()]
 
 
