@@ -123,6 +123,17 @@ PROBES = {
     "NormalFull": named("MultivariateNormalFullCovariance", [A, TRIL[0] @ TRIL[0].T], B),
     "VectorLaplace": named("VectorLaplaceDiag", [A, POSITIVE], B),
     "VectorExponential": named("VectorExponentialDiag", [A, POSITIVE], A + UNIT),
+    "VectorSinhArcsinh": family(
+        lambda d, m, s, k, t: d.VectorSinhArcsinhDiag(m, s, skewness=k, tailweight=t),
+        [A, POSITIVE, B / 3, UNIT + 0.5],
+        B,
+    ),
+    "WishartCholesky": named("WishartCholesky", [np.float32(5), TRIL], TRIL[0] @ TRIL[0].T + 0 * TRIL),
+    "WishartFull": named(
+        "WishartFull", [np.float32(5), TRIL[0] @ TRIL[0].T], TRIL[1], "stddev", cholesky_input_output_matrices=True
+    ),
+    "PoissonLogNormal": named("PoissonLogNormalQuadratureCompound", [A / 4 - 1, UNIT / 2], COUNTS),
+    "BatchReshape": family(lambda d, m, s: d.BatchReshape(d.Normal(m, s), [3, -1], True), [A, POSITIVE], B.T),
     "Independent": family(lambda d, m, s: d.Independent(d.Normal(m, s)), [A, POSITIVE], B),
     "Quantized": family(lambda d, m, s: d.QuantizedDistribution(d.Logistic(m, s), -1.0, 5.0), [A, POSITIVE], COUNTS),
     "Autoregressive": family(_autoregressive, [A], B),
@@ -278,3 +289,30 @@ def probe_moving_statistics(tf):
     with tf.Session() as session:
         session.run(tf.global_variables_initializer())
         return [session.run(steps, {value: row}) for row in B], [v.op.name for v in tf.global_variables()]
+
+
+def probe_unknown_ranks(tf):
+    d, x = tf.contrib.distributions, tf.placeholder_with_default(A, None)
+    shape = tf.placeholder_with_default([3, 2], [None])
+    copies = d.TransformedDistribution(d.Normal(0.0, 2.0), d.bijectors.Exp(), event_shape=shape)
+    outputs = [
+        d.auto_correlation(x, 0, center=False),
+        copies.log_prob(UNIT.T),
+        d.bijectors.Reshape([6], shape).inverse(A.ravel()),
+    ]
+    return kit.trace(Unoptimized(tf), outputs)
+
+
+def probe_helpers_of_own_distributions(tf):
+    util = kit.module(tf, "contrib.distributions.python.ops.distribution_util")
+    axes = kit.module(tf, "contrib.distributions.python.ops.shape")._DistributionShape(1, 0)
+    weibull = kit.module(tf, "contrib.distributions.python.ops.bijectors.weibull").Weibull(POSITIVE, UNIT + 1)
+    outputs = [
+        util.make_tril_scale(None, TRIL, POSITIVE, np.float32(2)).to_dense(),
+        util.move_dimension(TRIL, -1, 0),
+        util.mixture_stddev(*map(tf.constant, (SIMPLEX, A, POSITIVE))),
+        axes.make_batch_of_event_sample_matrices(TRIL),
+        weibull.inverse(UNIT),
+        weibull.forward_log_det_jacobian(UNIT, 0),
+    ]
+    return kit.trace(Unoptimized(tf), outputs)

@@ -12,3 +12,8 @@ def gathered(namespace: str, folder: str, files: Dict[str, List[Row]]) -> Module
     prefix = f"{namespace}.{folder}".rstrip(".")
     modules = {f"{prefix}.{file}": rows for file, rows in files.items()}
     return {**modules, namespace: [row for rows in files.values() for row in rows]}
+
+
+def extend(modules: Modules, path: str, *rows: Row) -> None:
+    """Adds rows to one module alone, whose list others may share."""
+    modules[path] = [*modules.get(path, []), *rows]

@@ -1,7 +1,7 @@
 """`tf.contrib.distributions` and its bijectors."""
 
-from tf1compat._catalog.deep_paths import LEGACY, gathered
-from tf1compat._catalog.rows import Modules, Row, differs, same_as, supplied, unsupported
+from tf1compat._catalog.deep_paths import LEGACY, extend, gathered
+from tf1compat._catalog.rows import SUPPLIED, Modules, Row, differs, passthrough, same_as, supplied, unsupported
 
 
 def _ours(file: str, names: str) -> Row:
@@ -10,10 +10,6 @@ def _ours(file: str, names: str) -> Row:
 
 def _core(file: str, names: str) -> Row:
     return same_as(f"python.ops.distributions.{file}", names)
-
-
-def _rare(names: str) -> Row:
-    return unsupported(names, "is not supplied.", "Use its successor in TensorFlow Probability, tfp.distributions.")
 
 
 _BACKEND = "tf1compat._backend.contrib.distributions"
@@ -60,7 +56,7 @@ MODULES: Modules = {
         "python.ops",
         {
             "autoregressive": [_ours("derived", "Autoregressive")],
-            "batch_reshape": [_rare("BatchReshape")],
+            "batch_reshape": [_ours("batch_reshape", "BatchReshape")],
             "binomial": [_ours("counts", "Binomial")],
             "cauchy": [_ours("continuous", "Cauchy")],
             "chi2": [_ours("continuous", "Chi2 Chi2WithAbsDf")],
@@ -99,8 +95,11 @@ MODULES: Modules = {
             "onehot_categorical": [_ours("one_hot", "OneHotCategorical")],
             "poisson": [_ours("counts", "Poisson")],
             "poisson_lognormal": [
-                _rare("""PoissonLogNormalQuadratureCompound quadrature_scheme_lognormal_gauss_hermite
-                    quadrature_scheme_lognormal_quantiles""")
+                _ours(
+                    "poisson_lognormal",
+                    """PoissonLogNormalQuadratureCompound quadrature_scheme_lognormal_gauss_hermite
+                    quadrature_scheme_lognormal_quantiles""",
+                )
             ],
             "quantized_distribution": [_ours("derived", "QuantizedDistribution")],
             "relaxed_bernoulli": [_ours("one_hot", "RelaxedBernoulli")],
@@ -118,14 +117,30 @@ MODULES: Modules = {
             ],
             "vector_exponential_diag": [_ours("multivariate", "VectorExponentialDiag")],
             "vector_laplace_diag": [_ours("multivariate", "VectorLaplaceDiag")],
-            "vector_sinh_arcsinh_diag": [
-                unsupported("VectorSinhArcsinhDiag", "is not supplied.", "Use Independent(SinhArcsinh(...), 1).")
-            ],
-            "wishart": [_rare("WishartCholesky WishartFull")],
+            "vector_sinh_arcsinh_diag": [_ours("warped", "VectorSinhArcsinhDiag")],
+            "wishart": [_ours("wishart", "WishartCholesky WishartFull")],
         },
     ),
     f"{_OPS}.mvn_linear_operator": [_ours("multivariate", "MultivariateNormalLinearOperator")],
+    f"{_OPS}.bijectors.weibull": [_ours("elementwise", "Weibull")],
+    f"{_OPS}.distribution_util": [
+        passthrough("tensorflow.python.ops.distributions.util", SUPPLIED),
+        _ours("scales", "is_diagonal_scale make_diag_scale make_tril_scale shapes_from_loc_and_scale"),
+        _ours(
+            "helpers",
+            """get_broadcast_shape maybe_check_scalar_distribution mixture_stddev move_dimension pad_mixture_dimensions
+            static_value""",
+        ),
+    ],
+    f"{_OPS}.shape": [_ours("axes", "_DistributionShape=DistributionShape")],
+    f"{_OPS}.test_util": [_ours("testing", "DiscreteScalarDistributionTestHelpers VectorDistributionTestHelpers")],
+    f"{_OPS}.vector_student_t": [_ours("multivariate", "_VectorStudentT=VectorStudentT")],
 }
+extend(
+    MODULES,
+    f"{_OPS}.bijectors.masked_autoregressive",
+    _ours("flows", "MASK_EXCLUSIVE MASK_INCLUSIVE _gen_mask=block_mask"),
+)
 MODULES[f"{_OPS}.bijectors"].append(supplied(_BACKEND, "Bijector Identity"))
 MODULES["contrib.distributions"] += [
     same_as(_OPS, "bijectors"),

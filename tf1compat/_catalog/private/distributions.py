@@ -1,11 +1,10 @@
 """The one class of `python.ops.distributions` that TensorFlow removed."""
 
 from tf1compat._catalog.deep_paths import LEGACY
-from tf1compat._catalog.rows import Modules, differs, supplied
+from tf1compat._catalog.rows import Modules, supplied
 
 MODULES: Modules = {
     "python.ops.distributions.transformed_distribution": [
         supplied(f"{LEGACY}.distributions.transformed", "TransformedDistribution"),
-        differs("TransformedDistribution", "needs the length of an event_shape argument to be known."),
     ],
 }

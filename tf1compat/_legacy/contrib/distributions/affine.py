@@ -5,43 +5,18 @@ from typing import Any
 from tf1compat._backend import tf
 from tf1compat._backend.contrib.distributions import Bijector
 from tf1compat._legacy.contrib.distributions import base
-from tf1compat.errors import InvalidTypeError, InvalidValueError
+from tf1compat._legacy.contrib.distributions.scales import scale_operator
+from tf1compat._legacy.contrib.subclassing import exposes, never_calls
+from tf1compat.errors import InvalidTypeError
 
 
-def scale_operator(
-    loc: Any, multiplier: Any = None, diag: Any = None, tril: Any = None, factor: Any = None, factor_diag: Any = None
-) -> Any:
-    """`multiplier * I + diag + tril + factor @ factor_diag @ factor.T`. I stands in for an absent first three."""
-    loc, multiplier, diag, tril, factor, factor_diag = map(
-        base.optional, (loc, multiplier, diag, tril, factor, factor_diag)
-    )
-    if factor is None and factor_diag is not None:
-        raise InvalidValueError("scale_perturb_diag weighs the columns of scale_perturb_factor. Give that too.")
-    diagonal = [part for part in (diag, None if multiplier is None else multiplier[..., None]) if part is not None]
-    if tril is not None:
-        tril = tf.matrix_set_diag(tril, sum(diagonal, tf.matrix_diag_part(tril))) if diagonal else tril
-        scale = tf.linalg.LinearOperatorLowerTriangular(tril, is_non_singular=True)
-    elif diag is not None:
-        scale = tf.linalg.LinearOperatorDiag(sum(diagonal[1:], diag), is_non_singular=True)
-    else:
-        if loc is None and factor is None:
-            raise InvalidValueError("The size of the event is unknown. Give loc, or a scale that is not a multiplier.")
-        vector = factor[..., 0] if loc is None else loc
-        size = vector.shape.with_rank_at_least(1)[-1:].num_elements() or tf.shape(vector)[-1]
-        if multiplier is None:
-            scale = tf.linalg.LinearOperatorIdentity(size, dtype=vector.dtype.base_dtype)
-        else:
-            scale = tf.linalg.LinearOperatorScaledIdentity(size, multiplier, is_non_singular=True)
-    if factor is None:
-        return scale
-    return tf.linalg.LinearOperatorLowRankUpdate(scale, factor, factor_diag, is_non_singular=True, is_square=True)
-
-
+@exposes("shift scale")
+@never_calls("_create_scale_operator _maybe_check_scale _maybe_collect_assertions")
 class _Affine(Bijector):
     """`scale` is None, a LinearOperator, or a tensor that multiplies each number."""
 
     def __init__(self, shift: Any, scale: Any, event_ndims: int, validate_args: bool, name: str) -> None:
-        self.shift, self.scale = base.optional(shift), scale
+        self._shift, self._scale = base.optional(shift), scale
         dtypes = {part.dtype.base_dtype for part in (self.shift, scale) if part is not None}
         if event_ndims and len(dtypes) > 1:
             raise InvalidTypeError(
@@ -108,9 +83,9 @@ class Affine(_Affine):
     ) -> None:
         matrix_parts = scale_diag, scale_tril, scale_perturb_factor, scale_perturb_diag
         if any(part is not None for part in matrix_parts):
-            scale = scale_operator(shift, scale_identity_multiplier, *matrix_parts)
+            scale = scale_operator(shift, scale_identity_multiplier, *matrix_parts, validate_args=validate_args)
         elif scale_identity_multiplier is None:
             scale = tf.ones([], tf.float32 if shift is None else tf.convert_to_tensor(shift).dtype)
         else:
-            scale = tf.convert_to_tensor(scale_identity_multiplier)
+            scale = base.checked(validate_args, scale_identity_multiplier, base.assert_nonzero)
         super().__init__(shift, scale, 1, validate_args, name)

@@ -7,6 +7,8 @@ from typing import Any, Callable, Dict
 import numpy as np
 
 from tf1compat._backend import tf
+from tf1compat._backend.contrib.distributions import util
+from tf1compat._types import Tensor, TensorLike
 from tf1compat.errors import InvalidValueError
 
 FULLY_REPARAMETERIZED = tf.distributions.FULLY_REPARAMETERIZED
@@ -31,11 +33,11 @@ def optional(value: Any) -> Any:
 
 
 def assert_whole(value: Any) -> Any:
-    return tf.assert_equal(value, tf.round(value), message="must be whole numbers")
+    return util.assert_integer_form(value)
 
 
 def assert_nonzero(value: Any) -> Any:
-    return tf.assert_positive(tf.abs(value), message="must not be zero")
+    return tf.assert_none_equal(value, tf.zeros([], value.dtype), message="must not be zero")
 
 
 def assert_unit_interval(value: Any) -> Any:
@@ -45,6 +47,10 @@ def assert_unit_interval(value: Any) -> Any:
 def open_uniform(shape: Any, dtype: Any, seed: Any) -> Any:
     """Uniform draws that are never 0, so that they have a logarithm."""
     return tf.random_uniform(shape, np.finfo(dtype.as_numpy_dtype).tiny, 1.0, dtype, seed)
+
+
+def sum_last(values: Tensor, count: TensorLike) -> Tensor:
+    return tf.reduce_sum(values, tf.range(-count, 0) if tf.is_tensor(count) else list(range(-count, 0)))
 
 
 def broadcast_shape(*tensors: Any) -> Any:
@@ -71,17 +77,27 @@ class Family(tf.distributions.Distribution):
         bound.apply_defaults()
         return dict(bound.arguments)
 
+    def _where_above(self, parameter: Tensor, limit: float, statistic: Tensor, what: str) -> Tensor:
+        """A statistic that exists only where `parameter` exceeds `limit`."""
+        if self.allow_nan_stats:
+            return self._where_defined(parameter > limit, statistic, what)
+        bound = tf.constant(limit, parameter.dtype)
+        return checked(True, statistic, lambda _: tf.assert_less(bound, parameter, message=self._lacks(what)))
+
+    def _lacks(self, what: str) -> str:
+        return f"{self.name} has no {what} for these parameters. Set allow_nan_stats=True to get NaN."
+
     def _where_defined(self, is_defined: Any, statistic: Any, what: str) -> Any:
         if self.allow_nan_stats:
             return tf.where_v2(is_defined, statistic, tf.constant(np.nan, statistic.dtype))
-        message = f"{self.name} has no {what} for these parameters. Set allow_nan_stats=True to get NaN."
+        message = self._lacks(what)
         if is_defined is False:
             raise InvalidValueError(message)
         return checked(True, statistic, lambda _: tf.Assert(tf.reduce_all(is_defined), [message]))
 
 
 class Scalar(Family):
-    """A batch of distributions over single numbers. The tensors become attributes, and broadcast to the batch."""
+    """A batch of distributions over single numbers. Each tensor becomes `_name`, and broadcasts to the batch."""
 
     def __init__(self, kind: Any, validate_args: bool, allow_nan_stats: bool, name: str, **tensors: Any) -> None:
         if validate_args:
@@ -90,7 +106,7 @@ class Scalar(Family):
                 tensors = {key: tf.identity(tensor) for key, tensor in tensors.items()}
         self._tensors = list(tensors.values())
         for key, tensor in tensors.items():
-            setattr(self, key, tensor)
+            setattr(self, f"_{key}", tensor)
         dtype = tf.assert_same_float_dtype(self._tensors).base_dtype
         super().__init__(dtype, kind, validate_args, allow_nan_stats, graph_parents=self._tensors, name=name)
 

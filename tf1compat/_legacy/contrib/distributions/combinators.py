@@ -5,6 +5,7 @@ from typing import Any, Iterable, Optional, Tuple
 
 from tf1compat._backend import tf
 from tf1compat._backend.contrib.distributions import Bijector, hook, is_injective
+from tf1compat._legacy.contrib.subclassing import exposes, never_calls
 from tf1compat.errors import InvalidValueError, UnsupportedError
 
 
@@ -30,10 +31,11 @@ def _need_injective(bijector: Any) -> None:
         raise UnsupportedError(f"{bijector.name} is not injective. Give it a TransformedDistribution of its own.")
 
 
+@exposes("bijector")
 class Invert(_Delegating):
     def __init__(self, bijector: Any, validate_args: bool = False, name: Optional[str] = None) -> None:
         _need_injective(bijector)
-        self.bijector = bijector
+        self._bijector = bijector
         ranks = bijector.inverse_min_event_ndims, bijector.forward_min_event_ndims
         name = name or f"invert_{bijector.name}"
         super().__init__(
@@ -45,6 +47,14 @@ class Invert(_Delegating):
         return hook(self.bijector, opposite)(value, **conditions)
 
 
+def _ranks(bijector: Bijector) -> Tuple[int, int]:
+    """How many axes of an event it takes, and how many it gives. As in 1.15, Reshape itself claims none."""
+    if isinstance(bijector, Invert):
+        return _ranks(bijector.bijector)[::-1]
+    declared = bijector.forward_min_event_ndims, bijector.inverse_min_event_ndims
+    return getattr(bijector, "reshaped_ranks", None) or declared
+
+
 def _least_rank(steps: Iterable[Tuple[int, int]]) -> int:
     """The rank that an event needs to pass steps which each turn so many of its axes into so many."""
     least = gained = 0
@@ -54,11 +64,13 @@ def _least_rank(steps: Iterable[Tuple[int, int]]) -> int:
     return least
 
 
+@exposes("bijectors")
+@never_calls("_shape_helper")
 class Chain(_Delegating):
     """Applies the last bijector first, as in f(g(x))."""
 
     def __init__(self, bijectors: Any = None, validate_args: bool = False, name: Optional[str] = None) -> None:
-        self.bijectors = links = () if bijectors is None else bijectors
+        self._bijectors = links = () if bijectors is None else bijectors
         for link in links:
             _need_injective(link)
         dtypes = {link.dtype for link in links} - {None}
@@ -69,8 +81,8 @@ class Chain(_Delegating):
             all(link.is_constant_jacobian for link in links),
             validate_args,
             next(iter(dtypes), None),
-            _least_rank((link.forward_min_event_ndims, link.inverse_min_event_ndims) for link in reversed(links)),
-            _least_rank((link.inverse_min_event_ndims, link.forward_min_event_ndims) for link in links),
+            _least_rank(_ranks(link) for link in reversed(links)),
+            _least_rank(_ranks(link)[::-1] for link in links),
             name or ("_of_".join(["chain", *(link.name for link in links)]) if links else "identity"),
         )
 
@@ -87,8 +99,8 @@ class Chain(_Delegating):
         for link in links:
             total += through(value, link, event_ndims=rank)
             value = through(value, link, direction)
-            gained = link.inverse_min_event_ndims - link.forward_min_event_ndims
-            rank += gained if direction == "forward" else -gained
+            taken, given = _ranks(link)
+            rank += given - taken if direction == "forward" else taken - given
         return total
 
 

@@ -6,17 +6,21 @@ from tf1compat._backend import tf
 from tf1compat._backend.contrib.distributions import util
 from tf1compat._legacy.contrib.distributions import base
 from tf1compat._legacy.contrib.distributions.base import NOT_REPARAMETERIZED, checked, positive
+from tf1compat._legacy.contrib.subclassing import exposes, never_calls
+from tf1compat._types import Tensor
 from tf1compat.errors import InvalidValueError
 
 
 def _count(validate: bool, value: Any) -> Any:
-    return checked(validate, value, tf.assert_non_negative, base.assert_whole)
+    return util.embed_check_nonnegative_integer_form(value) if validate else tf.convert_to_tensor(value)
 
 
 def _odds(logits: Any, probs: Any, validate: bool) -> Dict[str, Any]:
     return dict(zip(("logits", "probs"), util.get_logits_and_probs(logits, probs, validate_args=validate)))
 
 
+@never_calls("_maybe_assert_valid_total_count")
+@exposes("total_count logits probs")
 class Binomial(base.Scalar):
     """Successes in `total_count` trials. As in 1.15, it cannot be sampled."""
 
@@ -32,16 +36,22 @@ class Binomial(base.Scalar):
         tensors = dict(_odds(logits, probs, validate_args), total_count=_count(validate_args, total_count))
         super().__init__(NOT_REPARAMETERIZED, validate_args, allow_nan_stats, name, **tensors)
 
-    def _failures(self, successes: Any) -> Any:
-        return _count(self.validate_args, self.total_count - _count(self.validate_args, successes))
+    def _maybe_assert_valid_sample(self, counts: Tensor) -> Tensor:
+        whole = _count(self.validate_args, counts)
+        return checked(self.validate_args, whole, lambda whole: tf.assert_less_equal(whole, self.total_count))
 
-    def _log_prob(self, counts: Any) -> Any:
-        failures = self._failures(counts)
-        orderings = tf.lgamma(self.total_count + 1) - tf.lgamma(counts + 1) - tf.lgamma(failures + 1)
-        return orderings + counts * tf.log(self.probs) + failures * tf.log1p(-self.probs)
+    def _log_unnormalized_prob(self, counts: Tensor) -> Tensor:
+        failures = self.total_count - self._maybe_assert_valid_sample(counts)
+        return counts * tf.log(self.probs) + failures * tf.log1p(-self.probs)
+
+    def _log_normalization(self, counts: Tensor) -> Tensor:
+        return tf.lgamma(counts + 1) + tf.lgamma(self.total_count - counts + 1) - tf.lgamma(self.total_count + 1)
+
+    def _log_prob(self, counts: Tensor) -> Tensor:
+        return self._log_unnormalized_prob(counts) - self._log_normalization(counts)
 
     def _cdf(self, counts: Any) -> Any:
-        failures = self._per_member(self._failures(counts))
+        failures = self._per_member(self.total_count - self._maybe_assert_valid_sample(counts))
         ones, is_certain = tf.ones_like(failures), tf.equal(failures, 0)
         below = tf.betainc(tf.where_v2(is_certain, ones, failures), counts + ones, ones - self.probs)
         return tf.where_v2(is_certain, ones, below)
@@ -56,6 +66,7 @@ class Binomial(base.Scalar):
         return tf.floor(self.probs * (self.total_count + 1))
 
 
+@exposes("total_count logits probs")
 class NegativeBinomial(base.Scalar):
     """Successes before the `total_count`th failure."""
 
@@ -75,10 +86,15 @@ class NegativeBinomial(base.Scalar):
         rates = tf.random_gamma([n], self.total_count, tf.exp(-self.logits), self.dtype, seed)
         return tf.random_poisson(rates, [], self.dtype, util.gen_new_seed(seed, "negative_binom"))
 
-    def _log_prob(self, x: Any) -> Any:
-        x = _count(self.validate_args, x)
-        orderings = tf.lgamma(x + self.total_count) - tf.lgamma(x + 1) - tf.lgamma(self.total_count)
-        return orderings + x * tf.log_sigmoid(self.logits) + self.total_count * tf.log_sigmoid(-self.logits)
+    def _log_unnormalized_prob(self, x: Tensor) -> Tensor:
+        successes = _count(self.validate_args, x)
+        return successes * tf.log_sigmoid(self.logits) + self.total_count * tf.log_sigmoid(-self.logits)
+
+    def _log_normalization(self, x: Tensor) -> Tensor:
+        return tf.lgamma(x + 1) + tf.lgamma(self.total_count) - tf.lgamma(x + self.total_count)
+
+    def _log_prob(self, x: Tensor) -> Tensor:
+        return self._log_unnormalized_prob(x) - self._log_normalization(x)
 
     def _cdf(self, x: Any) -> Any:
         ones = self._per_member(tf.ones_like(x))
@@ -96,6 +112,7 @@ class NegativeBinomial(base.Scalar):
         return tf.floor(tf.exp(self.logits) * tf.nn.relu(self.total_count - 1))
 
 
+@exposes("logits probs")
 class Geometric(base.Scalar):
     """Failures before the first success."""
 
@@ -138,6 +155,7 @@ class Geometric(base.Scalar):
         return tf.zeros_like(self.probs)
 
 
+@exposes("rate log_rate")
 class Poisson(base.Scalar):
     def __init__(
         self,
@@ -156,8 +174,14 @@ class Poisson(base.Scalar):
     def _sample_n(self, n: Any, seed: Any = None) -> Any:
         return tf.random_poisson(self.rate, [n], self.dtype, seed)
 
-    def _log_prob(self, x: Any) -> Any:
-        return self.log_rate * _count(self.validate_args, x) - tf.lgamma(x + 1) - self.rate
+    def _log_unnormalized_prob(self, x: Tensor) -> Tensor:
+        return self.log_rate * _count(self.validate_args, x) - tf.lgamma(x + 1)
+
+    def _log_normalization(self) -> Tensor:
+        return self.rate
+
+    def _log_prob(self, x: Tensor) -> Tensor:
+        return self._log_unnormalized_prob(x) - self._log_normalization()
 
     def _cdf(self, x: Any) -> Any:
         return tf.igammac(_count(self.validate_args, x) + 1, self.rate)

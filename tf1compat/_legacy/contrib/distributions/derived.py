@@ -7,9 +7,12 @@ import numpy as np
 from tf1compat._backend import tf
 from tf1compat._backend.contrib.distributions import util
 from tf1compat._legacy.contrib.distributions import base
+from tf1compat._legacy.contrib.subclassing import exposes, never_calls
 from tf1compat.errors import InvalidValueError, UnsupportedError
 
 
+@exposes("distribution reinterpreted_batch_ndims")
+@never_calls("_make_runtime_assertions _reduce_sum _get_default_reinterpreted_batch_ndims")
 class Independent(base.Family):
     """Treats the last batch axes of `distribution` as part of its event. By default, all but the first."""
 
@@ -31,7 +34,7 @@ class Independent(base.Family):
         elif known > rank:
             raise InvalidValueError(f"reinterpreted_batch_ndims is {known}, but the batch has only {rank} axes.")
         self._kept = None if known is None or rank is None else rank - int(known)
-        self.distribution, self.reinterpreted_batch_ndims = distribution, count if known is None else int(known)
+        self._distribution, self._reinterpreted_batch_ndims = distribution, count if known is None else int(known)
         kind, name = distribution.reparameterization_type, name or f"Independent{distribution.name}"
         super().__init__(distribution.dtype, kind, validate_args, distribution.allow_nan_stats, name=name)
 
@@ -58,10 +61,10 @@ class Independent(base.Family):
         return self.distribution.sample(n, seed=seed)
 
     def _log_prob(self, x: Any) -> Any:
-        return _sum_last(self.distribution.log_prob(x), self.reinterpreted_batch_ndims)
+        return base.sum_last(self.distribution.log_prob(x), self.reinterpreted_batch_ndims)
 
     def _entropy(self) -> Any:
-        return _sum_last(self.distribution.entropy(), self.reinterpreted_batch_ndims)
+        return base.sum_last(self.distribution.entropy(), self.reinterpreted_batch_ndims)
 
     def _mean(self) -> Any:
         return self.distribution.mean()
@@ -76,10 +79,6 @@ class Independent(base.Family):
         return self.distribution.variance()
 
 
-def _sum_last(values: Any, count: Any) -> Any:
-    return tf.reduce_sum(values, tf.range(-count, 0) if tf.is_tensor(count) else list(range(-count, 0)))
-
-
 @tf.distributions.RegisterKL(Independent, Independent)
 def _divergence(a: Any, b: Any, name: Any = None) -> Any:
     if not a.event_shape.is_compatible_with(b.event_shape):
@@ -87,9 +86,13 @@ def _divergence(a: Any, b: Any, name: Any = None) -> Any:
     if not a.distribution.event_shape.is_compatible_with(b.distribution.event_shape):
         raise UnsupportedError("The KL divergence of two Independents needs the same event shape inside both.")
     inner = tf.distributions.kl_divergence(a.distribution, b.distribution, name=name)
-    return _sum_last(inner, a.reinterpreted_batch_ndims)
+    return base.sum_last(inner, a.reinterpreted_batch_ndims)
 
 
+@exposes("distribution low high")
+@never_calls(
+    "_log_prob_with_logcdf _log_prob_with_logsf_and_logcdf _prob_with_cdf _prob_with_sf_and_cdf _check_integer"
+)
 class QuantizedDistribution(base.SameShapes):
     """Rounds draws up to whole numbers, and clips them to `low` and `high`."""
 
@@ -101,12 +104,12 @@ class QuantizedDistribution(base.SameShapes):
         validate_args: bool = False,
         name: str = "QuantizedDistribution",
     ) -> None:
-        self.distribution = distribution
-        self.low, self.high = (
+        self._distribution = distribution
+        self._low, self._high = (
             None if limit is None else base.checked(validate_args, limit, base.assert_whole) for limit in (low, high)
         )
         if low is not None and high is not None:
-            self.low = base.checked(validate_args, self.low, lambda low: tf.assert_less(low, self.high))
+            self._low = base.checked(validate_args, self.low, lambda low: tf.assert_less(low, self.high))
         kind = base.NOT_REPARAMETERIZED
         super().__init__(distribution.dtype, kind, validate_args, distribution.allow_nan_stats, name=name)
 
@@ -149,6 +152,7 @@ class QuantizedDistribution(base.SameShapes):
         return larger + tf.log1p(-tf.exp(smaller - larger))
 
 
+@exposes("distribution distribution0 num_steps distribution_fn sample0")
 class Autoregressive(base.SameShapes):
     """Feeds a sample back into `distribution_fn` until each of its parts has seen those before it."""
 
@@ -161,9 +165,9 @@ class Autoregressive(base.SameShapes):
         allow_nan_stats: bool = True,
         name: str = "Autoregressive",
     ) -> None:
-        self.distribution_fn, self.sample0 = distribution_fn, sample0
-        first = self.distribution = self.distribution0 = distribution_fn(*([] if sample0 is None else [sample0]))
-        self.num_steps = first.event_shape.num_elements() if num_steps is None else num_steps
+        self._distribution_fn, self._sample0 = distribution_fn, sample0
+        first = self._distribution = self._distribution0 = distribution_fn(*([] if sample0 is None else [sample0]))
+        self._num_steps = first.event_shape.num_elements() if num_steps is None else num_steps
         if self.num_steps is None or self.num_steps < 1:
             raise InvalidValueError("Autoregressive needs a positive num_steps, or a known event shape.")
         super().__init__(first.dtype, first.reparameterization_type, validate_args, allow_nan_stats, name=name)

@@ -4,15 +4,18 @@ from typing import Any
 
 from tf1compat._backend import tf
 from tf1compat._legacy.contrib.distributions import base
+from tf1compat._legacy.contrib.subclassing import exposes, never_calls
 
 
+@exposes("loc atol rtol")
+@never_calls("_get_tol")
 class _Point(base.Family):
     _event_ndims: int
 
     def __init__(self, loc: Any, atol: Any, rtol: Any, validate_args: bool, allow_nan_stats: bool, name: str) -> None:
-        self.loc = base.checked(validate_args, loc, lambda loc: tf.assert_rank_at_least(loc, self._event_ndims))
+        self._loc = base.checked(validate_args, loc, lambda loc: tf.assert_rank_at_least(loc, self._event_ndims))
         tolerances = [tf.convert_to_tensor(0 if given is None else given, self.loc.dtype) for given in (atol, rtol)]
-        self.atol, self.rtol = (base.checked(validate_args, value, tf.assert_non_negative) for value in tolerances)
+        self._atol, self._rtol = (base.checked(validate_args, value, tf.assert_non_negative) for value in tolerances)
         self._slack = self.atol if rtol is None else self.atol + self.rtol * tf.abs(self.loc)
         super().__init__(self.loc.dtype, base.NOT_REPARAMETERIZED, validate_args, allow_nan_stats, name=name)
 
@@ -82,5 +85,12 @@ class VectorDeterministic(_Point):
         super().__init__(loc, atol, rtol, validate_args, allow_nan_stats, name)
 
     def _prob(self, x: Any) -> Any:
-        x = base.checked(self.validate_args, x, lambda x: tf.assert_equal(tf.shape(x)[-1:], self.event_shape_tensor()))
+        x = base.checked(
+            self.validate_args,
+            x,
+            lambda x: tf.assert_rank_at_least(x, 1),
+            lambda x: tf.assert_equal(
+                tf.shape(x)[-1:], self.event_shape_tensor(), message="x has another length than loc"
+            ),
+        )
         return tf.cast(tf.reduce_all(self._is_near(x), -1), self.dtype)

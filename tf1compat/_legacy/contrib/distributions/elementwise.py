@@ -6,9 +6,12 @@ from typing import Any
 from tf1compat._backend import tf
 from tf1compat._backend.contrib.distributions import Bijector, util
 from tf1compat._legacy.contrib.distributions import base
+from tf1compat._legacy.contrib.subclassing import exposes, never_calls
+from tf1compat._types import Tensor, TensorLike
 from tf1compat.errors import InvalidValueError
 
 
+@never_calls("_maybe_assert_valid _maybe_assert_valid_x _maybe_assert_valid_y _maybe_assert_valid_concentration")
 class _Elementwise(Bijector):
     def __init__(self, validate_args: bool, name: str, is_constant: bool = False) -> None:
         super().__init__(None, is_constant, validate_args, forward_min_event_ndims=0, name=name)
@@ -36,6 +39,7 @@ class AbsoluteValue(_Elementwise):
         return (self._valid(tf.zeros([], y.dtype), lambda _: tf.assert_non_negative(y)),) * 2
 
 
+@exposes("power")
 class PowerTransform(_Elementwise):
     """(1 + power * x) ** (1 / power), which is exp(x) at power 0."""
 
@@ -44,7 +48,7 @@ class PowerTransform(_Elementwise):
         known = tf.get_static_value(tf.convert_to_tensor(power))
         if known is None or known < 0:
             raise InvalidValueError("The power of a PowerTransform must be a constant that is not negative.")
-        self.power = float(known)
+        self._power = float(known)
 
     def _log_forward(self, x: Any) -> Any:
         if not self.power:
@@ -87,10 +91,11 @@ class Sigmoid(_Elementwise):
         return -(tf.log(y) + tf.log1p(-y))
 
 
+@exposes("hinge_softness")
 class Softplus(_Elementwise):
     def __init__(self, hinge_softness: Any = None, validate_args: bool = False, name: str = "softplus") -> None:
         super().__init__(validate_args, name)
-        self.hinge_softness = None if hinge_softness is None else self._valid(hinge_softness, base.assert_nonzero)
+        self._hinge_softness = None if hinge_softness is None else self._valid(hinge_softness, base.assert_nonzero)
 
     def _softness(self, like: Any) -> Any:
         return 1 if self.hinge_softness is None else tf.cast(self.hinge_softness, like.dtype)
@@ -139,12 +144,13 @@ class Square(_Elementwise):
         return tf.log(self._valid(x, tf.assert_non_negative)) + math.log(2)
 
 
+@exposes("loc scale")
 class Gumbel(_Elementwise):
     """The Gumbel distribution's CDF."""
 
     def __init__(self, loc: Any = 0.0, scale: Any = 1.0, validate_args: bool = False, name: str = "gumbel") -> None:
         super().__init__(validate_args, name)
-        self.loc, self.scale = tf.convert_to_tensor(loc), base.positive(validate_args, scale)
+        self._loc, self._scale = tf.convert_to_tensor(loc), base.positive(validate_args, scale)
 
     def _forward(self, x: Any) -> Any:
         return tf.exp(-tf.exp((self.loc - x) / self.scale))
@@ -161,6 +167,40 @@ class Gumbel(_Elementwise):
         return tf.log(self.scale) - logarithm - tf.log(-logarithm)
 
 
+@exposes("scale concentration")
+class Weibull(_Elementwise):
+    """The Weibull distribution's CDF."""
+
+    def __init__(
+        self,
+        scale: TensorLike = 1.0,
+        concentration: TensorLike = 1.0,
+        validate_args: bool = False,
+        name: str = "weibull",
+    ) -> None:
+        super().__init__(validate_args, name)
+        self._scale, self._concentration = (base.positive(validate_args, each) for each in (scale, concentration))
+        tf.assert_same_float_dtype([self._scale, self._concentration])
+
+    def _hazard(self, x: Tensor) -> Tensor:
+        return (self._valid(x, tf.assert_non_negative) / self.scale) ** self.concentration
+
+    def _forward(self, x: Tensor) -> Tensor:
+        return -tf.expm1(-self._hazard(x))
+
+    def _inverse(self, y: Tensor) -> Tensor:
+        hazard = -tf.log1p(-self._valid(y, base.assert_unit_interval))
+        return hazard ** tf.reciprocal(self.concentration) * self.scale
+
+    def _forward_log_det_jacobian(self, x: Tensor) -> Tensor:
+        rate = tf.log(self.concentration / self.scale) + tf.log(x / self.scale) * (self.concentration - 1)
+        return rate - self._hazard(x)
+
+    def _inverse_log_det_jacobian(self, y: Tensor) -> Tensor:
+        return -self._forward_log_det_jacobian(self._inverse(y))
+
+
+@exposes("concentration1 concentration0")
 class Kumaraswamy(_Elementwise):
     """The Kumaraswamy distribution's quantile function."""
 
@@ -172,8 +212,8 @@ class Kumaraswamy(_Elementwise):
         name: str = "kumaraswamy",
     ) -> None:
         super().__init__(validate_args, name)
-        self.concentration1 = base.positive(validate_args, concentration1)
-        self.concentration0 = base.positive(validate_args, concentration0)
+        self._concentration1 = base.positive(validate_args, concentration1)
+        self._concentration0 = base.positive(validate_args, concentration0)
 
     def _forward(self, x: Any) -> Any:
         power = -tf.expm1(tf.log1p(-self._valid(x, base.assert_unit_interval)) / self.concentration0)
@@ -191,6 +231,7 @@ def _log_cosh(x: Any) -> Any:
     return x + tf.nn.softplus(-2 * x) - math.log(2)
 
 
+@exposes("skewness tailweight")
 class SinhArcsinh(_Elementwise):
     """sinh((asinh(x) + skewness) * tailweight)."""
 
@@ -198,9 +239,9 @@ class SinhArcsinh(_Elementwise):
         self, skewness: Any = None, tailweight: Any = None, validate_args: bool = False, name: str = "SinhArcsinh"
     ) -> None:
         super().__init__(validate_args, name)
-        self.skewness = tf.convert_to_tensor(0.0 if skewness is None else skewness)
+        self._skewness = tf.convert_to_tensor(0.0 if skewness is None else skewness)
         tailweight = tf.convert_to_tensor(1.0 if tailweight is None else tailweight, self.skewness.dtype)
-        self.tailweight = base.positive(validate_args, tailweight)
+        self._tailweight = base.positive(validate_args, tailweight)
 
     def _outward(self, x: Any) -> Any:
         return self.tailweight * (self.skewness + tf.asinh(x))

@@ -6,8 +6,12 @@ import numpy as np
 
 from tf1compat._backend import tf
 from tf1compat._backend.contrib.distributions import Bijector
+from tf1compat._backend.contrib.kinds import DType
 from tf1compat._legacy import drift, layers
+from tf1compat._legacy.contrib.subclassing import never_calls
 from tf1compat.errors import InvalidValueError, UnsupportedError
+
+MASK_INCLUSIVE, MASK_EXCLUSIVE = "inclusive", "exclusive"
 
 
 def _depth(x: Any) -> int:
@@ -66,6 +70,18 @@ class MaskedAutoregressiveFlow(Bijector):
         return -_log_volume(self._network(y)[1], y)
 
 
+def block_mask(
+    num_blocks: int, n_in: int, n_out: int, mask_type: str = MASK_EXCLUSIVE, dtype: DType = tf.float32
+) -> np.ndarray:
+    """[outputs, inputs], with ones where a block of outputs sees the blocks before its own, or that one too."""
+    inputs_each, outputs_each = n_in // num_blocks, n_out // num_blocks
+    mask = np.zeros([n_out, n_in], dtype.base_dtype.as_numpy_dtype)
+    for block in range(num_blocks):
+        first_to_see = block + (mask_type == MASK_EXCLUSIVE)
+        mask[first_to_see * outputs_each :, block * inputs_each : (block + 1) * inputs_each] = 1
+    return mask
+
+
 def masked_dense(
     inputs: Any,
     units: int,
@@ -79,10 +95,7 @@ def masked_dense(
 ) -> Any:
     """A dense layer in which each block of outputs sees the blocks of inputs up to its own (MADE)."""
     depth = _depth(inputs)
-    inputs_each, units_each = depth // num_blocks, units // num_blocks
-    mask = np.zeros([depth, units], inputs.dtype.base_dtype.as_numpy_dtype)
-    for block in range(num_blocks):
-        mask[block * inputs_each : (block + 1) * inputs_each, (block + bool(exclusive)) * units_each :] = 1
+    mask = block_mask(num_blocks, depth, units, MASK_EXCLUSIVE if exclusive else MASK_INCLUSIVE, inputs.dtype).T
     initializer = kernel_initializer or tf.glorot_normal_initializer()
 
     def initialize(shape: Any, dtype: Any = None, partition_info: Any = None) -> Any:
@@ -120,6 +133,7 @@ def masked_autoregressive_default_template(
         return tf.make_template(name, network)
 
 
+@never_calls("_cache_input_depth")
 class RealNVP(Bijector):
     """Scales and shifts the rest of an event by a function of its first `num_masked` numbers."""
 
@@ -179,6 +193,7 @@ def real_nvp_default_template(
         return tf.make_template("real_nvp_default_template", network)
 
 
+@never_calls("_validate_bn_layer _get_broadcast_fn _normalize _de_normalize")
 class BatchNormalization(Bijector):
     """The inverse normalizes; the forward direction undoes that with the moving statistics."""
 
@@ -221,8 +236,8 @@ class BatchNormalization(Bijector):
     def _forward_log_det_jacobian(self, x: Any) -> Any:
         return -self._log_gain(self._built(x).moving_variance)
 
-    def _inverse_log_det_jacobian(self, y: Any) -> Any:
+    def _inverse_log_det_jacobian(self, y: Any, use_saved_statistics: bool = False) -> Any:
         layer = self._built(y)
-        if not self._is_training:
+        if use_saved_statistics or not self._is_training:
             return self._log_gain(layer.moving_variance)
         return self._log_gain(drift.moments(y, [axis for axis in range(y.shape.ndims) if axis not in layer.axis])[1])

@@ -6,6 +6,7 @@ from typing import Any
 from tf1compat._backend import tf
 from tf1compat._backend.contrib.distributions import Bijector, util
 from tf1compat._legacy.contrib.distributions import affine, base, combinators, elementwise
+from tf1compat._legacy.contrib.subclassing import never_calls
 from tf1compat.errors import InvalidValueError
 
 
@@ -60,16 +61,19 @@ class ScaleTriL(combinators.Chain):
         super().__init__([combinators.TransformDiagonal(diagonal), FillTriangular()], validate_args, name)
 
 
-def _assert_square(x: Any) -> Any:
-    return tf.assert_equal(tf.shape(x)[-1], tf.shape(x)[-2], message="the matrix must be square")
+def assert_square(x: Any) -> Any:
+    with tf.control_dependencies([tf.assert_rank_at_least(x, 2)]):
+        sizes = tf.shape(x)
+    return tf.assert_equal(sizes[-1], sizes[-2], message="the matrix must be square")
 
 
+@never_calls("_make_columnar")
 class CholeskyOuterProduct(Bijector):
     def __init__(self, validate_args: bool = False, name: str = "cholesky_outer_product") -> None:
         super().__init__(validate_args=validate_args, forward_min_event_ndims=2, name=name)
 
     def _forward(self, x: Any) -> Any:
-        lower = tf.matrix_band_part(base.checked(self.validate_args, x, _assert_square), -1, 0)
+        lower = tf.matrix_band_part(base.checked(self.validate_args, x, assert_square), -1, 0)
         return tf.matmul(lower, lower, transpose_b=True)
 
     def _inverse(self, y: Any) -> Any:
@@ -81,6 +85,7 @@ class CholeskyOuterProduct(Bijector):
         return tf.reduce_sum(powers * tf.log(diagonal) + math.log(2), -1)
 
 
+@never_calls("_assertions")
 class MatrixInverseTriL(Bijector):
     def __init__(self, validate_args: bool = False, name: str = "matrix_inverse_tril") -> None:
         super().__init__(validate_args=validate_args, forward_min_event_ndims=2, name=name)
@@ -89,13 +94,13 @@ class MatrixInverseTriL(Bijector):
         return base.checked(
             self.validate_args,
             x,
-            _assert_square,
+            assert_square,
             lambda x: tf.assert_equal(x, tf.matrix_band_part(x, -1, 0), message="the matrix must be lower triangular"),
             lambda x: base.assert_nonzero(tf.matrix_diag_part(x)),
         )
 
     def _forward(self, x: Any) -> Any:
-        return tf.matrix_triangular_solve(self._valid(x), tf.matrix_diag(tf.ones_like(x[..., 0])))
+        return tf.matrix_triangular_solve(self._valid(x), tf.matrix_diag(tf.ones_like(tf.matrix_diag_part(x))))
 
     _inverse = _forward
 

@@ -5,9 +5,11 @@ from typing import Any, Callable, List
 from tf1compat._backend import tf
 from tf1compat._backend.contrib.distributions import util
 from tf1compat._legacy.contrib.distributions import base
+from tf1compat._legacy.contrib.subclassing import exposes, never_calls
 from tf1compat.errors import InvalidTypeError, InvalidValueError
 
 
+@never_calls("_expand_to_event_rank _cat_probs _pad_sample_dims")
 class _Mixture(base.Family):
     """Works on the components' statistics stacked between the batch axes and the event axes."""
 
@@ -58,6 +60,7 @@ def _same_shape(one: Callable[[], Any], other: Callable[[], Any]) -> Any:
     return lambda _: tf.assert_equal(one(), other(), message="the shapes of the choice and the components disagree")
 
 
+@exposes("cat components num_components")
 class Mixture(_Mixture):
     """A mixture of a list of distributions, which may be of different families."""
 
@@ -78,7 +81,7 @@ class Mixture(_Mixture):
             raise InvalidTypeError("components must be a list of distributions that have one dtype.")
         if cat.logits.shape.with_rank_at_least(1)[-1:].num_elements() != len(components):
             raise InvalidValueError(f"cat has logits of shape {cat.logits.shape} for {len(components)} components.")
-        self.cat, self.components, self.num_components = cat, list(components), len(components)
+        self._cat, self._components, self._num_components = cat, list(components), len(components)
         self._draws_from_all = use_static_graph
         self._known_batch, self._known_event = cat.batch_shape, tf.TensorShape(None)
         for component in components:
@@ -134,6 +137,7 @@ class Mixture(_Mixture):
             return self._average(tf.stack([component.entropy() for component in self.components], -1), 0)
 
 
+@exposes("mixture_distribution components_distribution")
 class MixtureSameFamily(_Mixture):
     """A mixture whose components are the last batch axis of one distribution."""
 
@@ -145,7 +149,7 @@ class MixtureSameFamily(_Mixture):
         allow_nan_stats: bool = True,
         name: str = "MixtureSameFamily",
     ) -> None:
-        self.mixture_distribution, self.components_distribution = mixture_distribution, components_distribution
+        self._mixture_distribution, self._components_distribution = mixture_distribution, components_distribution
         if not mixture_distribution.dtype.is_integer or mixture_distribution.event_shape.ndims:
             raise InvalidValueError("mixture_distribution must draw single integers, as a Categorical does.")
         odds, batch = mixture_distribution.logits.shape, components_distribution.batch_shape.with_rank_at_least(1)

@@ -3,14 +3,12 @@
 from typing import Any
 
 from tf1compat._backend import tf
-from tf1compat._legacy.contrib.distributions import affine, base
+from tf1compat._backend.contrib.distributions import util
+from tf1compat._legacy.contrib.distributions import affine, base, scales
 from tf1compat._legacy.contrib.distributions.transformed import TransformedDistribution
+from tf1compat._legacy.contrib.subclassing import never_calls
+from tf1compat._types import TensorLike
 from tf1compat.errors import InvalidValueError
-
-
-def _is_diagonal(scale: Any) -> bool:
-    kinds = tf.linalg.LinearOperatorDiag, tf.linalg.LinearOperatorIdentity, tf.linalg.LinearOperatorScaledIdentity
-    return isinstance(scale, kinds)
 
 
 class _AffineVector(TransformedDistribution):
@@ -58,12 +56,12 @@ class _AffineVector(TransformedDistribution):
         return self._source_variance * tf.matmul(dense, dense, transpose_b=True)
 
     def _variance(self) -> Any:
-        if _is_diagonal(self.scale):
+        if scales.is_diagonal_scale(self.scale):
             return self._source_variance * tf.square(self.scale.diag_part())
         return self._source_variance * tf.reduce_sum(tf.square(self.scale.to_dense()), -1)
 
     def _stddev(self) -> Any:
-        if _is_diagonal(self.scale):
+        if scales.is_diagonal_scale(self.scale):
             return self._source_variance**0.5 * tf.abs(self.scale.diag_part())
         return tf.sqrt(self._variance())
 
@@ -93,7 +91,7 @@ class MultivariateNormalLinearOperator(_AffineVector):
 @tf.distributions.RegisterKL(MultivariateNormalLinearOperator, MultivariateNormalLinearOperator)
 def _divergence(a: Any, b: Any, name: Any = None) -> Any:
     with tf.name_scope(name, "KL_mvn"):
-        if _is_diagonal(a.scale) and _is_diagonal(b.scale):
+        if scales.is_diagonal_scale(a.scale) and scales.is_diagonal_scale(b.scale):
             spread = tf.square(a.stddev() / b.stddev())
         else:
             spread = tf.reduce_sum(tf.square(b.scale.solve(a.scale.to_dense())), -1)
@@ -114,7 +112,7 @@ class MultivariateNormalDiag(MultivariateNormalLinearOperator):
         name: str = "MultivariateNormalDiag",
     ) -> None:
         super().__init__(
-            loc, affine.scale_operator(loc, scale_identity_multiplier, scale_diag), validate_args, allow_nan_stats, name
+            loc, scales.scale_operator(loc, scale_identity_multiplier, scale_diag), validate_args, allow_nan_stats, name
         )
 
 
@@ -143,7 +141,7 @@ class MultivariateNormalDiagPlusLowRank(MultivariateNormalLinearOperator):
         name: str = "MultivariateNormalDiagPlusLowRank",
     ) -> None:
         parts = scale_identity_multiplier, scale_diag, None, scale_perturb_factor, scale_perturb_diag
-        super().__init__(loc, affine.scale_operator(loc, *parts), validate_args, allow_nan_stats, name)
+        super().__init__(loc, scales.scale_operator(loc, *parts), validate_args, allow_nan_stats, name)
 
 
 class MultivariateNormalTriL(MultivariateNormalLinearOperator):
@@ -155,7 +153,7 @@ class MultivariateNormalTriL(MultivariateNormalLinearOperator):
         allow_nan_stats: bool = True,
         name: str = "MultivariateNormalTriL",
     ) -> None:
-        super().__init__(loc, affine.scale_operator(loc, tril=scale_tril), validate_args, allow_nan_stats, name)
+        super().__init__(loc, scales.scale_operator(loc, tril=scale_tril), validate_args, allow_nan_stats, name)
 
 
 def _assert_symmetric(matrix: Any) -> Any:
@@ -189,12 +187,13 @@ class VectorLaplaceDiag(_AffineVector):
         allow_nan_stats: bool = True,
         name: str = "VectorLaplaceDiag",
     ) -> None:
-        scale = affine.scale_operator(loc, scale_identity_multiplier, scale_diag)
+        scale = scales.scale_operator(loc, scale_identity_multiplier, scale_diag)
         super().__init__(
             _standard(tf.distributions.Laplace, scale.dtype, allow_nan_stats), loc, scale, validate_args, name
         )
 
 
+@never_calls("_mode_mean_shape")
 class VectorExponentialDiag(_AffineVector):
     def __init__(
         self,
@@ -205,9 +204,38 @@ class VectorExponentialDiag(_AffineVector):
         allow_nan_stats: bool = True,
         name: str = "VectorExponentialDiag",
     ) -> None:
-        scale = affine.scale_operator(loc, scale_identity_multiplier, scale_diag)
+        scale = scales.scale_operator(loc, scale_identity_multiplier, scale_diag)
         source = tf.distributions.Exponential(tf.ones([], scale.dtype), allow_nan_stats=allow_nan_stats)
         super().__init__(source, loc, scale, validate_args, name)
 
     def _mean(self) -> Any:
         return self._mode() + self.scale.diag_part()
+
+
+class VectorStudentT(TransformedDistribution):
+    """An affine map of independent draws from Student's t, which is not the multivariate t."""
+
+    def __init__(
+        self,
+        df: TensorLike,
+        loc: TensorLike = None,
+        scale_identity_multiplier: TensorLike = None,
+        scale_diag: TensorLike = None,
+        scale_tril: TensorLike = None,
+        scale_perturb_factor: TensorLike = None,
+        scale_perturb_diag: TensorLike = None,
+        validate_args: bool = False,
+        allow_nan_stats: bool = True,
+        name: str = "VectorStudentT",
+    ) -> None:
+        parts = scale_identity_multiplier, scale_diag, scale_tril, scale_perturb_factor, scale_perturb_diag
+        mapping = affine.Affine(loc, *parts, validate_args)
+        source = tf.distributions.StudentT(df, tf.zeros([], mapping.dtype), tf.ones([], mapping.dtype))
+        batch, event = scales.shapes_from_loc_and_scale(mapping.shift, mapping.scale)
+        # A batch of `df` is a batch already.
+        batch = util.pick_vector(source.is_scalar_batch(), tf.cast(batch, tf.int32), tf.constant([], tf.int32))
+        super().__init__(source, mapping, batch, event, validate_args, name)
+
+    df = property(lambda self: self.distribution.df)
+    loc = property(lambda self: self.bijector.shift)
+    scale = property(lambda self: self.bijector.scale)

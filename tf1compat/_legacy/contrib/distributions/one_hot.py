@@ -7,12 +7,15 @@ from tf1compat._backend.contrib.distributions import util
 from tf1compat._legacy.contrib.distributions import base, elementwise
 from tf1compat._legacy.contrib.distributions.continuous import Logistic
 from tf1compat._legacy.contrib.distributions.transformed import TransformedDistribution
+from tf1compat._legacy.contrib.subclassing import exposes, never_calls
 
 
+@exposes("event_size logits probs")
+@never_calls("_assert_valid_sample")
 class _OverClasses(base.Family):
     def _read_odds(self, logits: Any, probs: Any, validate_args: bool) -> None:
-        self.logits, self.probs = util.get_logits_and_probs(logits, probs, True, validate_args)
-        self.event_size = tf.shape(self.logits)[-1]
+        self._logits, self._probs = util.get_logits_and_probs(logits, probs, True, validate_args)
+        self._event_size = tf.shape(self.logits)[-1]
 
     def _batch_shape(self) -> Any:
         return self.logits.shape[:-1]
@@ -78,6 +81,7 @@ def _divergence(a: Any, b: Any, name: Any = None) -> Any:
     return tf.reduce_sum(tf.nn.softmax(a.logits) * surprise, -1, name=name)
 
 
+@exposes("temperature")
 class ExpRelaxedOneHotCategorical(_OverClasses):
     """The logarithm of a RelaxedOneHotCategorical, which does not underflow."""
 
@@ -93,7 +97,7 @@ class ExpRelaxedOneHotCategorical(_OverClasses):
     ) -> None:
         self._read_odds(logits, probs, validate_args)
         dtype = dtype or self.logits.dtype
-        self.temperature = base.positive(validate_args, tf.cast(temperature, dtype))
+        self._temperature = base.positive(validate_args, tf.cast(temperature, dtype))
         super().__init__(dtype, base.FULLY_REPARAMETERIZED, validate_args, allow_nan_stats, name=name)
 
     def _by_member(self) -> Any:
@@ -131,6 +135,7 @@ class RelaxedOneHotCategorical(TransformedDistribution):
         super().__init__(logarithm, elementwise.Exp(), name=name)
 
 
+@exposes("temperature logits probs")
 class RelaxedBernoulli(TransformedDistribution):
     _param_shapes = base.shapes_of("logits")
 
@@ -143,7 +148,7 @@ class RelaxedBernoulli(TransformedDistribution):
         allow_nan_stats: bool = True,
         name: str = "RelaxedBernoulli",
     ) -> None:
-        self.temperature = base.positive(validate_args, temperature)
-        self.logits, self.probs = util.get_logits_and_probs(logits, probs, validate_args=validate_args)
+        self._temperature = base.positive(validate_args, temperature)
+        self._logits, self._probs = util.get_logits_and_probs(logits, probs, validate_args=validate_args)
         logit = Logistic(self.logits / self.temperature, 1 / self.temperature, validate_args, allow_nan_stats)
         super().__init__(logit, elementwise.Sigmoid(validate_args), validate_args=validate_args, name=name)

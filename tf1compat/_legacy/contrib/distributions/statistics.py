@@ -6,7 +6,8 @@ from typing import Any, Optional
 import numpy as np
 
 from tf1compat._backend import tf
-from tf1compat._legacy.contrib.distributions import base
+from tf1compat._legacy.contrib.distributions import base, helpers
+from tf1compat._legacy.contrib.subclassing import exposes
 from tf1compat.errors import InvalidTypeError, InvalidValueError
 
 # Ranks are counted from the largest value, which decides how "nearest" breaks a tie.
@@ -26,7 +27,8 @@ def percentile(
         raise InvalidValueError(f"interpolation must be one of {sorted(_ROUNDINGS)}, not {interpolation!r}.")
     with tf.name_scope(name, "percentile"):
         x = tf.convert_to_tensor(x)
-        above = base.checked(validate_args, 1 - tf.cast(q, tf.float64) / 100, base.assert_unit_interval)
+        above = 1 - tf.cast(q, tf.float64) / 100
+        above = base.checked(validate_args, above, lambda above: tf.assert_rank(above, 0), base.assert_unit_interval)
         above.shape.assert_has_rank(0)
         if axis is None:
             rows, kept_shape, restored = tf.reshape(x, [-1]), [], tf.ones_like(tf.shape(x))
@@ -54,17 +56,15 @@ def auto_correlation(
     """The mean product of a series with itself at each lag, by way of its power spectrum."""
     with tf.name_scope(name):
         x = tf.convert_to_tensor(x)
-        swap = list(range(len(x.shape)))
-        swap[axis], swap[-1] = swap[-1], swap[axis]
-        series = tf.transpose(x, swap)
+        series = helpers.move_dimension(x, axis, -1)
         series = series - tf.reduce_mean(series, -1, keepdims=True) if center else series
         padded = tf.concat([series, tf.zeros_like(series)], -1)  # or the lags would wrap around
         spectrum = tf.signal.fft(padded if x.dtype.is_complex else tf.complex(padded, tf.zeros_like(padded)))
         sums = tf.signal.ifft(spectrum * tf.conj(spectrum))
-        length = series.shape.as_list()[-1] or tf.shape(series)[-1]
+        length = series.shape[-1:].num_elements() or tf.shape(series)[-1]
         sums = (sums if x.dtype.is_complex else tf.real(sums))[..., :length]
         means = (sums / tf.cast(tf.range(length, 0, -1), x.dtype))[..., : None if max_lags is None else max_lags + 1]
-        return tf.transpose(means / means[..., :1] if normalize else means, swap)
+        return helpers.move_dimension(means / means[..., :1] if normalize else means, -1, axis)
 
 
 def assign_moving_mean_variance(
@@ -117,11 +117,15 @@ def normal_conjugates_known_scale_predictive(prior: Any, scale: Any, s: Any, n: 
     return tf.distributions.Normal(mean, tf.sqrt(variance + tf.square(scale)))
 
 
+@exposes("original_seed salt")
 class SeedStream:
     """Each call gives another seed derived from `seed` and `salt`, or None if `seed` is None."""
 
+    original_seed: Optional[int]
+    salt: object
+
     def __init__(self, seed: Any, salt: Any) -> None:
-        self.original_seed, self.salt, self._calls = getattr(seed, "original_seed", seed), salt, 0
+        self._original_seed, self._salt, self._calls = getattr(seed, "original_seed", seed), salt, 0
 
     def __call__(self) -> Optional[int]:
         self._calls += 1

@@ -1,15 +1,18 @@
 """Distributions over real numbers that are a simple one, transformed."""
 
-from typing import Any
+from typing import Any, Optional
 
 import numpy as np
 
 from tf1compat._backend import tf
-from tf1compat._legacy.contrib.distributions import affine, base, combinators, elementwise
+from tf1compat._backend.contrib.kinds import Distribution, DType
+from tf1compat._legacy.contrib.distributions import affine, base, combinators, elementwise, helpers, scales
 from tf1compat._legacy.contrib.distributions.transformed import TransformedDistribution
-from tf1compat.errors import InvalidValueError
+from tf1compat._legacy.contrib.subclassing import exposes
+from tf1compat._types import Tensor, TensorLike
 
 
+@exposes("concentration1 concentration0")
 class Kumaraswamy(TransformedDistribution):
     def __init__(
         self,
@@ -20,7 +23,7 @@ class Kumaraswamy(TransformedDistribution):
         name: str = "Kumaraswamy",
     ) -> None:
         warp = elementwise.Kumaraswamy(concentration1, concentration0, validate_args)
-        a, b = self.concentration1, self.concentration0 = warp.concentration1, warp.concentration0
+        a, b = self._concentration1, self._concentration0 = warp.concentration1, warp.concentration0
         uniform = tf.distributions.Uniform(tf.zeros([], a.dtype), tf.ones([], a.dtype), allow_nan_stats=allow_nan_stats)
         super().__init__(uniform, warp, base.broadcast_shape(a, b), name=name)
 
@@ -41,9 +44,22 @@ class Kumaraswamy(TransformedDistribution):
 
     def _mode(self) -> Any:
         a, b = self.concentration1, self.concentration0
-        return self._where_defined((a > 1) & (b > 1), tf.pow((a - 1) / (a * b - 1), 1 / a), "mode")
+        return self._where_above(tf.minimum(a, b), 1, tf.pow((a - 1) / (a * b - 1), 1 / a), "mode")
 
 
+def _source(given: Optional[Distribution], dtype: DType, validate_args: bool, allow_nan_stats: bool) -> Distribution:
+    if given is None:
+        return tf.distributions.Normal(tf.zeros([], dtype), tf.ones([], dtype), False, allow_nan_stats)
+    helpers.maybe_check_scalar_distribution(given, dtype.base_dtype, validate_args)
+    return given
+
+
+def _stretch(scale: Tensor, tailweight: Tensor) -> Tensor:
+    """Whatever the tails, two standard deviations of the source land at twice the scale."""
+    return 2 * scale / tf.sinh(float(np.arcsinh(2)) * tailweight)
+
+
+@exposes("loc scale skewness tailweight")
 class SinhArcsinh(TransformedDistribution):
     """A normal distribution, or another, with skew and heavier or lighter tails (Jones and Pewsey, 2009)."""
 
@@ -58,17 +74,42 @@ class SinhArcsinh(TransformedDistribution):
         allow_nan_stats: bool = True,
         name: str = "SinhArcsinh",
     ) -> None:
-        self.loc = tf.convert_to_tensor(loc)
+        self._loc = tf.convert_to_tensor(loc)
         dtype = self.loc.dtype
-        self.scale = tf.convert_to_tensor(scale, dtype)
+        self._scale = tf.convert_to_tensor(scale, dtype)
         warp = elementwise.SinhArcsinh(tf.convert_to_tensor(0 if skewness is None else skewness, dtype), tailweight)
-        self.skewness, self.tailweight = warp.skewness, warp.tailweight
-        if distribution is None:
-            distribution = tf.distributions.Normal(tf.zeros([], dtype), tf.ones([], dtype), False, allow_nan_stats)
-        if distribution.batch_shape.ndims or distribution.event_shape.ndims:
-            raise InvalidValueError("SinhArcsinh needs a distribution with a scalar batch and a scalar event.")
-        # Whatever the tails, two standard deviations of the source land at twice the scale.
-        stretch = 2 * self.scale / tf.sinh(float(np.arcsinh(2)) * self.tailweight)
+        self._skewness, self._tailweight = warp.skewness, warp.tailweight
+        distribution = _source(distribution, dtype, validate_args, allow_nan_stats)
+        stretch = _stretch(self.scale, self.tailweight)
         chain = combinators.Chain([affine.AffineScalar(self.loc, stretch, validate_args), warp])
         batch_shape = base.broadcast_shape(self.loc, self.scale, self.skewness, self.tailweight)
         super().__init__(distribution, chain, batch_shape, validate_args=validate_args, name=name)
+
+
+@exposes("loc scale skewness tailweight")
+class VectorSinhArcsinhDiag(TransformedDistribution):
+    """A vector of independent SinhArcsinh draws."""
+
+    def __init__(
+        self,
+        loc: TensorLike = None,
+        scale_diag: TensorLike = None,
+        scale_identity_multiplier: TensorLike = None,
+        skewness: TensorLike = None,
+        tailweight: TensorLike = None,
+        distribution: Optional[Distribution] = None,
+        validate_args: bool = False,
+        allow_nan_stats: bool = True,
+        name: str = "MultivariateNormalLinearOperator",
+    ) -> None:
+        self._loc = base.optional(loc)
+        self._scale = scales.scale_operator(self._loc, scale_identity_multiplier, scale_diag)
+        dtype = self._scale.dtype
+        warp = elementwise.SinhArcsinh(tf.convert_to_tensor(0 if skewness is None else skewness, dtype), tailweight)
+        self._skewness, self._tailweight = warp.skewness, warp.tailweight
+        stretch = _stretch(self._scale.diag_part(), warp.tailweight)
+        chain = combinators.Chain([affine.Affine(self._loc, scale_diag=stretch, validate_args=validate_args), warp])
+        shapes = scales.shapes_from_loc_and_scale(self._loc, self._scale)
+        super().__init__(
+            _source(distribution, dtype, validate_args, allow_nan_stats), chain, *shapes, validate_args, name
+        )
