@@ -1,5 +1,6 @@
 """The feature columns of tf.contrib.layers."""
 
+import pickle
 import tempfile
 import types
 
@@ -83,7 +84,69 @@ def probe_parsing(tf):
     return values, holders["size"].shape.as_list(), holders["word"].dtype.name, inferred.name, inferred.dimension
 
 
+def probe_scattered_and_joint(tf):
+    features, made = _example(tf)
+    layers, pool = tf.contrib.layers, tf.get_variable("pool", [7], partitioner=tf.fixed_size_partitioner(2))
+    lookups = kit.module(tf, "contrib.layers.python.layers.embedding_ops")
+    gappy = tf.SparseTensor([[0, 0], [0, 1], [2, 0]], ["a", "b", "a"], [3, 2])
+    outputs = [
+        lookups.scattered_embedding_lookup(pool, [["a"], ["b"]], 3),
+        lookups.scattered_embedding_lookup_sparse(pool, gappy, 2, "sqrtn", hash_key=5),
+        lookups._sampled_scattered_embedding_lookup_sparse(pool, gappy, None, [[1], [2], [5]], 5, True),
+        layers.input_from_feature_columns(features, [layers.scattered_embedding_column("colour", 5, 2, 9), made.age]),
+        layers.joint_weighted_sum_from_feature_columns(features, [made.town, made.code], 2)[0],
+    ]
+    return kit.trace(tf, outputs)
+
+
+def probe_sequence_examples(tf):
+    layers, example = tf.contrib.layers, tf.train.SequenceExample()
+    example.context.feature["size"].float_list.value.append(2)
+    for step in (3, 4):
+        example.feature_lists.feature_list["speed"].feature.add().float_list.value.append(step)
+    steps = [layers.real_valued_column("speed"), layers.real_valued_column("absent", default_value=1)]
+    parsed = layers.parse_feature_columns_from_sequence_examples(
+        [example.SerializeToString()], [layers.real_valued_column("size")], steps
+    )
+    return tf.Session().run(parsed)
+
+
+def probe_order_of_columns(tf):
+    """It decides which input each weight of a checkpoint meets."""
+    layers, names = tf.contrib.layers, ["a", "a(2)", "a b", "a_b"]
+    words = [layers.sparse_column_with_keys(name, ["x"]) for name in names]
+    words += [layers.sparse_column_with_hash_bucket("z", 2), layers.sparse_column_with_integerized_feature("y", 2)]
+    columns = [*map(layers.real_valued_column, names), *words, *map(layers.one_hot_column, words)]
+    return [column.name for column in sorted(columns, key=lambda column: column.key)]
+
+
+def probe_attributes_and_own_columns(tf):
+    features, made = _example(tf)
+    insides = tf.contrib.layers.feature_column
+
+    class Doubled(insides._FeatureColumn):
+        name, key, config = "doubled", "doubled", {}
+
+        def insert_transformed_feature(self, columns_to_tensors):
+            columns_to_tensors[self] = columns_to_tensors["age"] * 2
+
+        def _to_dnn_input_layer(self, input_tensor, weight_collections=None, trainable=True, output_rank=2):
+            return input_tensor + 1
+
+    return [
+        kit.trace(tf, tf.contrib.layers.input_from_feature_columns(features, [Doubled(), made.age])),
+        [
+            made.town.bucket_size,
+            made.code.is_integerized,
+            list(made.weighted.lookup_config),
+            made.cross.hash_bucket_size,
+        ],
+        [isinstance(column, insides._SparseColumn) for column in vars(made).values()],
+        pickle.loads(pickle.dumps(made.cross)) == made.cross,
+    ]
+
+
 def probe_signatures(tf):
-    skipped = ("joint", "scattered", "parse_feature_columns_from_sequence", "sequence", "feature_column")
+    skipped = ("sequence", "feature_column")
     names = [name for name in dir(tf.contrib.layers) if "column" in name and not name.startswith(skipped)]
     return signatures(tf.contrib.layers, names)

@@ -31,17 +31,11 @@ VARIABLES = {
     **supplied("tf1compat._legacy.contrib.framework", "assign_from_checkpoint zero_initializer"),
 }
 
-LOOKUPS = {
-    **supplied(
-        EMBEDDINGS,
-        "embedding_lookup_unique safe_embedding_lookup_sparse embedding_lookup_sparse_with_distributed_aggregation",
-    ),
-    **unsupported(
-        "scattered_embedding_lookup scattered_embedding_lookup_sparse",
-        "is not supplied.",
-        "Hash the values with tf.strings.to_hash_bucket_fast and use tf.nn.embedding_lookup.",
-    ),
-}
+LOOKUPS = supplied(
+    EMBEDDINGS,
+    """embedding_lookup_unique safe_embedding_lookup_sparse embedding_lookup_sparse_with_distributed_aggregation
+    scattered_embedding_lookup scattered_embedding_lookup_sparse""",
+)
 ENCODERS = supplied(EMBEDDINGS, "bow_encoder embed_sequence")
 CROSSES = supplied(EMBEDDINGS, "sparse_feature_cross SPARSE_FEATURE_CROSS_DEFAULT_HASH_KEY")
 COLUMNS = {
@@ -49,26 +43,33 @@ COLUMNS = {
         f"{_COLUMNS}.makers",
         """bucketized_column crossed_column embedding_column one_hot_column real_valued_column shared_embedding_columns
         sparse_column_with_hash_bucket sparse_column_with_integerized_feature sparse_column_with_keys
-        sparse_column_with_vocabulary_file weighted_sparse_column""",
+        sparse_column_with_vocabulary_file weighted_sparse_column scattered_embedding_column""",
     ),
     **supplied(f"{_COLUMNS}.readers", "create_feature_spec_for_parsing make_place_holder_tensors_for_base_features"),
-    **unsupported(
-        "DataFrameColumn scattered_embedding_column", "is not supplied.", "Use real_valued_column or embedding_column."
-    ),
+    **unsupported("DataFrameColumn", "served a data frame that 1.15 had lost.", "Use real_valued_column."),
 }
-COLUMN_OPS = {
-    **supplied(
-        f"{_COLUMNS}.readers",
-        """check_feature_columns infer_real_valued_columns input_from_feature_columns transform_features
-        parse_feature_columns_from_examples sequence_input_from_feature_columns weighted_sum_from_feature_columns""",
+#: What `feature_column` does not export. Scripts test a column's kind against these.
+COLUMN_INSIDES = [
+    supplied(f"{_COLUMNS}.base", "_FeatureColumn=Column _LinearEmbeddingLookupArguments=LinearLookup"),
+    supplied(
+        f"{_COLUMNS}.kinds",
+        """_BucketizedColumn=BucketizedColumn _CrossedColumn=CrossedColumn _EmbeddingColumn=EmbeddingColumn
+        _OneHotColumn=OneHotColumn _RealValuedColumn=RealValuedColumn _RealValuedVarLenColumn=RealValuedVarLenColumn
+        _ScatteredEmbeddingColumn=ScatteredEmbeddingColumn _SparseColumn=SparseColumn
+        _SparseColumnHashed=SparseColumnHashed _SparseColumnIntegerized=SparseColumnIntegerized
+        _SparseColumnKeys=SparseColumnKeys _SparseColumnVocabulary=SparseColumnVocabulary
+        _SparseIdLookupConfig=Vocabulary _WeightedSparseColumn=WeightedSparseColumn""",
     ),
-    **unsupported(
-        "joint_weighted_sum_from_feature_columns", "is not supplied.", "Use weighted_sum_from_feature_columns."
-    ),
-    **unsupported(
-        "parse_feature_columns_from_sequence_examples", "is not supplied.", "Use tf.parse_single_sequence_example."
-    ),
-}
+    supplied(f"{_COLUMNS}.makers", "_real_valued_var_len_column=real_valued_var_len_column"),
+    supplied(f"{_COLUMNS}.readers", "_create_sequence_feature_spec_for_parsing=sequence_feature_spec"),
+]
+COLUMN_OPS = supplied(
+    f"{_COLUMNS}.readers",
+    """check_feature_columns infer_real_valued_columns input_from_feature_columns transform_features
+    parse_feature_columns_from_examples sequence_input_from_feature_columns weighted_sum_from_feature_columns
+    joint_weighted_sum_from_feature_columns parse_feature_columns_from_sequence_examples""",
+)
+TRANSFORMER = supplied(f"{_COLUMNS}.readers", "_Transformer=Transformer")
 TARGETS = unsupported(
     "ProblemType binary_svm_target get_default_binary_metrics_for_eval multi_class_target regression_target",
     "served contrib.learn's estimators, which are not supplied.",

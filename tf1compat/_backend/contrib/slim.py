@@ -3,6 +3,7 @@
 from types import ModuleType
 from typing import Optional, Tuple
 
+from tensorflow.python.ops import variables
 from tensorflow.python.training import checkpoint_ops
 from tensorflow.python.util import nest
 
@@ -11,6 +12,7 @@ from tf1compat._backend.borrow import borrow
 from tf1compat._backend.contrib.recurrent import register_missing_gradient
 from tf1compat._types import Variable
 
+PartitionedVariable = variables.PartitionedVariable
 assert_shallow_structure = nest.assert_shallow_structure
 map_structure_up_to = nest.map_structure_up_to
 remap_initializer = checkpoint_ops._load_and_remap_matrix_initializer

@@ -30,10 +30,17 @@ MODULES: Modules = {
         same_as("contrib.layers.python.layers", "feature_column"),
     ],
     "contrib.layers.python.layers": [shared.LAYERS, shared.LAYER_MODULES, _SUMMARIES],
-    "contrib.layers.python.layers.embedding_ops": [shared.LOOKUPS],
+    "contrib.layers.python.layers.embedding_ops": [
+        shared.LOOKUPS,
+        supplied(
+            shared.EMBEDDINGS,
+            """_sampled_scattered_embedding_lookup=sampled_scattered_lookup
+            _sampled_scattered_embedding_lookup_sparse=sampled_scattered_lookup_sparse""",
+        ),
+    ],
     "contrib.layers.python.layers.encoders": [shared.ENCODERS],
-    "contrib.layers.python.layers.feature_column": [shared.COLUMNS],
-    "contrib.layers.python.layers.feature_column_ops": [shared.COLUMN_OPS],
+    "contrib.layers.python.layers.feature_column": [shared.COLUMNS, *shared.COLUMN_INSIDES],
+    "contrib.layers.python.layers.feature_column_ops": [shared.COLUMN_OPS, shared.TRANSFORMER],
     "contrib.layers.python.layers.target_column": [shared.TARGETS],
     "contrib.layers.python.ops": [supplied(shared.SLIM, "bucketization_op sparse_ops")],
     "contrib.layers.python.ops.sparse_feature_cross_op": [shared.CROSSES],

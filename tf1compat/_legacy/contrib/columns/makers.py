@@ -1,14 +1,16 @@
 """The functions that describe a column."""
 
+import collections.abc
 from dataclasses import replace
-from typing import Any, Callable, List, Optional, Sequence
+from typing import Any, Iterable, List, Optional, Sequence
 
 import numpy as np
 
 from tf1compat import errors
 from tf1compat._backend import tf
-from tf1compat._backend.contrib.column_protocol import table_of_file, table_of_keys
+from tf1compat._backend.contrib.kinds import DType, Initializer
 from tf1compat._legacy.contrib.columns import kinds
+from tf1compat._legacy.contrib.columns.base import Ids, Source
 
 
 def _require(holds: Any, problem: str) -> None:
@@ -16,60 +18,38 @@ def _require(holds: Any, problem: str) -> None:
         raise errors.InvalidValueError(problem)
 
 
-def _source(checkpoint: Optional[str], tensor: Optional[str]) -> kinds.Source:
+def _source(checkpoint: Optional[str], tensor: Optional[str]) -> Source:
     _require(
         (checkpoint is None) == (tensor is None), "Give both ckpt_to_load_from and tensor_name_in_ckpt, or neither."
     )
     return (checkpoint, tensor) if checkpoint and tensor else None
 
 
-def _sparse(kind: str, name: str, size: Any, combiner: str, dtype: Any, settings: Any, to_ids: Any) -> Any:
-    _require(dtype == tf.string or dtype.is_integer, f"The column {name} must hold strings or integers.")
-    _require(size is not None and size >= 1, f"The column {name} needs a size of at least 1, not {size}.")
-    return kinds.SparseColumn(kind, name, size, combiner, dtype, settings, to_ids)
-
-
-def _mapped(function: Callable[[Any], Any], sparse: Any) -> Any:
-    return tf.SparseTensor(sparse.indices, function(sparse.values), sparse.dense_shape)
-
-
-def _as_text(sparse: Any) -> Any:
-    return _mapped(tf.as_string, sparse) if sparse.dtype.is_integer else sparse
-
-
 def sparse_column_with_integerized_feature(
-    column_name: str, bucket_size: int, combiner: str = "sum", dtype: Any = tf.int64
-) -> Any:
-    def to_ids(sparse: Any) -> Any:
-        return _mapped(lambda values: values % bucket_size, sparse)
-
+    column_name: str, bucket_size: int, combiner: str = "sum", dtype: DType = tf.int64
+) -> Ids:
     _require(dtype.is_integer, f"The column {column_name} must hold integers.")
-    return _sparse("integerized", column_name, bucket_size, combiner, dtype, (), to_ids)
+    return kinds.SparseColumnIntegerized(column_name, True, bucket_size, None, combiner, dtype)
+
+
+def _is_key(pair: Any) -> bool:
+    return np.shape(pair) == (2,) and all(isinstance(half, int) for half in pair)
 
 
 def sparse_column_with_hash_bucket(
-    column_name: str, hash_bucket_size: int, combiner: str = "sum", dtype: Any = tf.string, hash_keys: Any = None
-) -> Any:
-    def to_ids(sparse: Any) -> Any:
-        text = _as_text(sparse)
-        if not keys:
-            return _mapped(lambda values: tf.string_to_hash_bucket_fast(values, hash_bucket_size), text)
-        hashes = [tf.string_to_hash_bucket_strong(text.values, hash_bucket_size, key) for key in keys]
-        return tf.sparse.concat(1, [tf.SparseTensor(text.indices, ids, text.dense_shape) for ids in hashes])
-
-    _require(hash_keys is None or np.shape(hash_keys)[1:] == (2,), "hash_keys must be a list of pairs of integers.")
-    keys = tuple(map(tuple, hash_keys or ()))
-    return _sparse("hashed", column_name, hash_bucket_size, combiner, dtype, keys, to_ids)
+    column_name: str, hash_bucket_size: int, combiner: str = "sum", dtype: DType = tf.string, hash_keys: Any = None
+) -> Ids:
+    are_keys = isinstance(hash_keys, (list, tuple)) and hash_keys and all(map(_is_key, hash_keys))
+    _require(hash_keys is None or are_keys, "hash_keys must be a list of pairs of integers.")
+    return kinds.SparseColumnHashed(column_name, False, hash_bucket_size, None, combiner, dtype, hash_keys)
 
 
 def sparse_column_with_keys(
-    column_name: str, keys: Any, default_value: int = -1, combiner: str = "sum", dtype: Any = tf.string
-) -> Any:
-    def to_ids(sparse: Any) -> Any:
-        return table_of_keys(keys, default_value=default_value, dtype=dtype).lookup(sparse)
-
+    column_name: str, keys: Iterable[object], default_value: int = -1, combiner: str = "sum", dtype: DType = tf.string
+) -> Ids:
     keys = tuple(keys)
-    return _sparse("keys", column_name, len(keys), combiner, dtype, (keys, default_value), to_ids)
+    words = kinds.Vocabulary(keys=keys, vocab_size=len(keys), default_value=default_value)
+    return kinds.SparseColumnKeys(column_name, False, None, words, combiner, dtype)
 
 
 def sparse_column_with_vocabulary_file(
@@ -79,14 +59,10 @@ def sparse_column_with_vocabulary_file(
     vocab_size: Optional[int] = None,
     default_value: int = -1,
     combiner: str = "sum",
-    dtype: Any = tf.string,
-) -> Any:
-    def to_ids(sparse: Any) -> Any:
-        return table_of_file(*settings).lookup(_as_text(sparse))
-
-    settings = (vocabulary_file, num_oov_buckets, vocab_size, default_value)
-    size = vocab_size and vocab_size + num_oov_buckets
-    return _sparse("vocabulary", column_name, size, combiner, dtype, settings, to_ids)
+    dtype: DType = tf.string,
+) -> Ids:
+    words = kinds.Vocabulary(vocabulary_file, None, num_oov_buckets, vocab_size, default_value)
+    return kinds.SparseColumnVocabulary(column_name, False, None, words, combiner, dtype)
 
 
 def weighted_sparse_column(sparse_id_column: Any, weight_column_name: str, dtype: Any = tf.float32) -> Any:
@@ -108,6 +84,21 @@ def real_valued_column(
             raise errors.InvalidTypeError(f"The default of {column_name}, {default_value!r}, is not {dtype.name}.")
         default_value = tuple(np.broadcast_to(given, dimension).astype(float if dtype.is_floating else int).tolist())
     return kinds.RealValuedColumn(column_name, dimension, default_value, dtype, normalizer)
+
+
+def real_valued_var_len_column(
+    column_name: str,
+    default_value: Optional[float] = None,
+    dtype: DType = tf.float32,
+    normalizer: kinds.Normalizer = None,
+    is_sparse: bool = False,
+) -> kinds.RealValuedVarLenColumn:
+    if not (dtype.is_integer or dtype.is_floating):
+        raise errors.InvalidTypeError(f"The column {column_name} must hold numbers.")
+    _require(is_sparse or default_value is not None, f"{column_name} needs a default_value to be padded with.")
+    _require(not np.ndim(default_value), f"The default of {column_name} must be one number.")  # type: ignore[arg-type]
+    padding = None if default_value is None else (int if dtype.is_integer else float)(default_value)
+    return kinds.RealValuedVarLenColumn(column_name, padding, dtype, normalizer, is_sparse)
 
 
 def bucketized_column(source_column: Any, boundaries: Sequence[float]) -> Any:
@@ -153,6 +144,17 @@ def embedding_column(
     return kinds.EmbeddingColumn(sparse_id_column, dimension, combiner, initializer, source, None, max_norm, trainable)
 
 
+def scattered_embedding_column(
+    column_name: str, size: int, dimension: int, hash_key: int, combiner: str = "mean", initializer: Initializer = None
+) -> kinds.ScatteredEmbeddingColumn:
+    """An embedding without a vocabulary: each of its numbers is found by a hash in a pool of `size`."""
+    _require(min(size, dimension) >= 1, f"The size and the dimension of {column_name} must be at least 1.")
+    _require(combiner in ("mean", "sqrtn", "sum"), f"combiner must be mean, sqrtn or sum, not {combiner!r}.")
+    _require(initializer is None or callable(initializer), "An embedding's initializer must be callable.")
+    initializer = initializer or tf.truncated_normal_initializer(stddev=0.1)
+    return kinds.ScatteredEmbeddingColumn(column_name, size, dimension, hash_key, combiner, initializer)
+
+
 def _shared_name(columns: Sequence[Any]) -> str:
     ordered = sorted(columns, key=lambda column: (isinstance(column, kinds.WeightedSparseColumn), column.name))
     names: List[str] = [column.name for column in ordered]
@@ -171,7 +173,14 @@ def shared_embedding_columns(
     max_norm: Any = None,
     trainable: bool = True,
 ) -> Any:
-    _require(len({column.length for column in sparse_id_columns}) == 1, "Shared embeddings need columns of one size.")
-    name = shared_embedding_name or (_shared_name(sparse_id_columns) if len(sparse_id_columns) > 1 else None)
+    kinds_taken = kinds.SparseColumn, kinds.WeightedSparseColumn
+    is_ordered = isinstance(sparse_id_columns, collections.abc.Sequence)
+    if not is_ordered or not all(isinstance(column, kinds_taken) for column in sparse_id_columns):
+        raise errors.InvalidTypeError("shared_embedding_columns takes a list or a tuple of sparse columns.")
+    _require(sparse_id_columns, "shared_embedding_columns got no columns.")
+    first, *others = (getattr(column, "sparse_id_column", column) for column in sparse_id_columns)
+    _require(all(map(first.is_compatible, others)), "Columns that share an embedding need the same vocabulary.")
+    name = shared_embedding_name or (_shared_name(sparse_id_columns) if others else None)
     settings = (dimension, combiner, initializer, ckpt_to_load_from, tensor_name_in_ckpt, max_norm, trainable)
-    return tuple(replace(embedding_column(column, *settings), shared_name=name) for column in sparse_id_columns)
+    made = [replace(embedding_column(column, *settings), shared_name=name) for column in sparse_id_columns]
+    return tuple(made) if others else made

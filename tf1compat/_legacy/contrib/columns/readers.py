@@ -1,15 +1,23 @@
 """The functions that make tensors from columns and features."""
 
-import functools
-from typing import Any, Dict, Iterable, List, Optional, Tuple
+from typing import Any, Iterable, List, Optional, Tuple
 
 from tf1compat import errors
 from tf1compat._backend import tf
 from tf1compat._legacy.contrib.columns import kinds
+from tf1compat._legacy.contrib.columns.base import (
+    Collections,
+    Column,
+    Feature,
+    Features,
+    find,
+    mapped,
+    new_weights,
+    with_rank,
+)
 from tf1compat._legacy.contrib.columns.makers import real_valued_column
 from tf1compat._legacy.contrib.embeddings import safe_embedding_lookup_sparse
-
-Features = Dict[Any, Any]
+from tf1compat._types import Tensor, TensorLike, Variable
 
 
 def check_feature_columns(feature_columns: Iterable[Any]) -> None:
@@ -27,27 +35,26 @@ def _ordered(columns: Iterable[Any]) -> List[Any]:
     return sorted(columns, key=lambda column: column.key)
 
 
-def _get(known: Features, key: Any) -> Any:
-    """A feature, or what a column makes of the features, which `known` then remembers."""
-    if key not in known:
-        if isinstance(key, str):
-            raise errors.InvalidValueError(f"A column needs the feature {key!r}, which is not among those given.")
-        known[key] = key.transform(functools.partial(_get, known))
-    return known[key]
+class Transformer:
+    """Applies each column once, and keeps the result in `columns_to_tensors`."""
+
+    def __init__(self, columns_to_tensors: Features) -> None:
+        self._columns_to_tensors = columns_to_tensors
+
+    def transform(self, feature_column: Column) -> Feature:
+        return find(self._columns_to_tensors, feature_column)
 
 
 def transform_features(features: Features, feature_columns: Iterable[Any]) -> Features:
     known = dict(features)
-    return {column: _get(known, column) for column in _ordered(feature_columns)}
+    return {column: find(known, column) for column in _ordered(feature_columns)}
 
 
 def _joined(features: Features, columns: Any, collections: Any, trainable: bool, rank: int, outputs: Features) -> Any:
     known, parts = dict(features), []
     for column in _ordered(columns):
-        if not hasattr(column, "dense"):
-            raise errors.InvalidValueError(f"{column.name} is sparse. Wrap it in embedding_column or one_hot_column.")
         with tf.variable_scope(None, column.name):
-            outputs[column] = column.dense(_get(known, column), collections, trainable, rank)
+            outputs[column] = column._to_dnn_input_layer(find(known, column), collections, trainable, output_rank=rank)
         parts.append(outputs[column])
     return tf.concat(parts, rank - 1)
 
@@ -74,8 +81,29 @@ def sequence_input_from_feature_columns(
     scope: Any = None,
 ) -> Any:
     """One row of numbers for each step of each example."""
+    for column in feature_columns:
+        ids = column
+        while hasattr(ids, "sparse_id_column"):
+            ids = ids.sparse_id_column
+        if isinstance(ids, (kinds.BucketizedColumn, kinds.CrossedColumn, kinds.ScatteredEmbeddingColumn)):
+            raise errors.InvalidValueError(f"{column.name} has no steps, and so cannot be read as a sequence.")
     with tf.variable_scope(scope, "sequence_input_from_feature_columns"):
         return _joined(columns_to_tensors, feature_columns, weight_collections, trainable, 3, {})
+
+
+def _parts(weights: Any) -> List[Variable]:
+    return [weights] if isinstance(weights, tf.Variable) else list(weights)
+
+
+def _linear_term(column: Column, transformed: Feature, width: int, *settings: Any) -> Tuple[Tensor, Variable]:
+    try:
+        ids, amounts, count, initializer, combiner = column._wide_embedding_lookup_arguments(transformed)
+    except NotImplementedError:
+        values = with_rank(column._to_dense_tensor(transformed), 2)
+        weights = new_weights("weight", [values.shape[1], width], tf.zeros_initializer(), *settings)
+        return tf.matmul(values, weights), weights
+    weights = new_weights("weights", [count, width], initializer, *settings, column._checkpoint_path())  # type: ignore
+    return safe_embedding_lookup_sparse(weights, ids, amounts, combiner), weights
 
 
 def weighted_sum_from_feature_columns(
@@ -88,30 +116,72 @@ def weighted_sum_from_feature_columns(
 ) -> Tuple[Any, Features, Any]:
     """A linear model: its outputs, each column's list of variables, and the bias."""
     known, terms, variables = dict(columns_to_tensors), [], {}
-    settings = (tf.zeros_initializer(), weight_collections, trainable)
     with tf.variable_scope(scope, "weighted_sum_from_feature_columns"):
         for column in _ordered(feature_columns):
-            transformed = _get(known, column)
+            transformed = find(known, column)
             with tf.variable_scope(None, column.name):
-                if isinstance(column, kinds.RealValuedColumn):
-                    values = kinds.with_rank(transformed, 2)
-                    weights = kinds.new_weights("weight", [values.shape[1], num_outputs], *settings)
-                    term = tf.matmul(values, weights)
-                elif hasattr(column, "ids_and_weights"):
-                    weights = kinds.new_weights("weights", [column.id_count, num_outputs], *settings, column.source)
-                    ids, amounts = column.ids_and_weights(transformed)
-                    term = safe_embedding_lookup_sparse(weights, ids, amounts, column.combiner)
-                else:
-                    raise errors.InvalidValueError(f"A linear model takes the sparse column in {column.name} as it is.")
+                term, weights = _linear_term(column, transformed, num_outputs, weight_collections, trainable)
             terms.append(tf.reshape(term, [-1, num_outputs]))
-            variables[column] = [weights] if isinstance(weights, tf.Variable) else list(weights)
-        bias = kinds.new_weights("bias_weight", [num_outputs], *settings)
+            variables[column] = _parts(weights)
+        bias = new_weights("bias_weight", [num_outputs], tf.zeros_initializer(), weight_collections, trainable)
         return tf.nn.bias_add(tf.add_n(terms), bias), variables, bias
 
 
+def joint_weighted_sum_from_feature_columns(
+    columns_to_tensors: Features,
+    feature_columns: Iterable[Column],
+    num_outputs: int,
+    weight_collections: Collections = None,
+    trainable: bool = True,
+    scope: Any = None,
+) -> Tuple[Tensor, List[Variable], Variable]:
+    """A linear model whose sparse columns have their weights in one table, and so need one look-up."""
+    known, ids, count = dict(columns_to_tensors), [], 0
+    settings = (tf.zeros_initializer(), weight_collections, trainable)
+    with tf.variable_scope(scope, "joint_weighted_sum_from_feature_columns"):
+        for column in _ordered(feature_columns):
+            lookup = column._wide_embedding_lookup_arguments(find(known, column))
+            if lookup.weight_tensor is not None or lookup.combiner != "sum":
+                raise AssertionError(f"{column.name} is no plain sum. Use weighted_sum_from_feature_columns.")
+            ids.append(mapped(tf.constant(count, lookup.input_tensor.dtype).__add__, lookup.input_tensor))
+            count += lookup.vocab_size
+        with tf.variable_scope(None, "linear_weights"):
+            weights = new_weights("weights", [count, num_outputs], *settings)
+            total = safe_embedding_lookup_sparse(weights, tf.sparse.concat(1, ids), combiner="sum")
+        bias = new_weights("bias_weight", [num_outputs], *settings)
+        return tf.nn.bias_add(total, bias), _parts(weights), bias
+
+
 def create_feature_spec_for_parsing(feature_columns: Any) -> Features:
-    columns = feature_columns.values() if isinstance(feature_columns, dict) else feature_columns
+    columns = list(feature_columns.values() if isinstance(feature_columns, dict) else feature_columns)
+    if not all(isinstance(column, Column) for column in columns):
+        raise errors.InvalidTypeError("These are not all contrib's columns. Use tf.feature_column's parsing spec.")
     return {name: spec for column in columns for name, spec in column.config.items()}
+
+
+def sequence_feature_spec(sequence_feature_columns: Any, allow_missing_by_default: bool = False) -> Features:
+    """A step has no default: a column with one may be missing instead."""
+
+    def for_steps(spec: Any) -> object:
+        if isinstance(spec, tf.VarLenFeature):
+            return spec
+        may_be_missing = allow_missing_by_default or spec.default_value is not None
+        return tf.FixedLenSequenceFeature(spec.shape, spec.dtype, may_be_missing)
+
+    return {name: for_steps(spec) for name, spec in create_feature_spec_for_parsing(sequence_feature_columns).items()}
+
+
+def parse_feature_columns_from_sequence_examples(
+    serialized: TensorLike,
+    context_feature_columns: Optional[Iterable[Column]],
+    sequence_feature_columns: Optional[Iterable[Column]],
+    name: Optional[str] = None,
+    example_name: TensorLike = None,
+) -> Tuple[Features, Features]:
+    """The context and the steps of one SequenceExample."""
+    context = create_feature_spec_for_parsing(_ordered(context_feature_columns or []))
+    steps = sequence_feature_spec(_ordered(sequence_feature_columns or []))
+    return tf.parse_single_sequence_example(tf.reshape(serialized, []), context, steps, example_name, name)
 
 
 def parse_feature_columns_from_examples(
@@ -119,7 +189,7 @@ def parse_feature_columns_from_examples(
 ) -> Features:
     known = tf.parse_example(serialized, create_feature_spec_for_parsing(feature_columns), name, example_names)
     for column in _ordered(feature_columns):
-        _get(known, column)
+        find(known, column)
     return known
 
 
