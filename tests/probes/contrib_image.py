@@ -103,3 +103,23 @@ def probe_signal(tf):
         signal.hamming_window(6, False),
     ]
     return kit.trace(tf, outputs, wrt=[x])
+
+
+def probe_bilinear_and_yiq(tf):
+    sample = kit.module(tf, "contrib.image.python.ops.dense_image_warp")._interpolate_bilinear
+    colours = kit.module(tf, "contrib.image.python.ops.distort_image_ops")
+    points, image = kit.data(2, 3, 2) * 2 + 1, np.abs(kit.data(2, 2, 3)) / 3
+    tf.set_random_seed(1)
+    return tf.Session().run(
+        [
+            sample(IMAGES, points),
+            sample(IMAGES[:, :, :4], points, indexing="xy"),
+            colours.adjust_hsv_in_yiq(image, 0.7, 0.5, 1.2),
+            colours.random_hsv_in_yiq(image, 0.5, 0.5, 1.5, seed=2),
+        ]
+    )
+
+
+def probe_sparsemax_of_no_numbers(tf):
+    rows = np.float32([[0, np.nan, 0], [0, np.inf, 0], [0, -np.inf, 0], [-np.inf] * 3])
+    return tf.Session().run(tf.contrib.sparsemax.sparsemax(rows))

@@ -325,3 +325,9 @@ def probe_bad_arguments(tf):
         lambda: seq2seq.tile_batch(tf.constant(1), 2),
         lambda: luong(state, None),
     )
+
+
+def probe_sequence_loss_class(tf):
+    loss = kit.module(tf, "contrib.seq2seq.python.ops.loss").SequenceLoss(sum_over_batch=False)
+    given = [[0, 2], [1, 1]], kit.data(2, 2, 3), [[1.0, 0.5], [2.0, 0.0]]
+    return kit.trace(tf, loss(*map(tf.constant, given)))

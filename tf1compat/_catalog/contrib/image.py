@@ -1,7 +1,7 @@
 """`tf.contrib.image`."""
 
-from tf1compat._catalog.deep_paths import LEGACY, gathered
-from tf1compat._catalog.rows import Modules, supplied, unsupported
+from tf1compat._catalog.deep_paths import LEGACY, extend, gathered
+from tf1compat._catalog.rows import Modules, differs, supplied, unsupported
 
 _OURS = f"{LEGACY}.image"
 _NO_KERNEL = "needs a kernel that TensorFlow 2 does not ship."
@@ -27,5 +27,13 @@ MODULES: Modules = gathered(
     },
 )
 MODULES["contrib.image.python.ops.distort_image_ops"] = [
-    unsupported("adjust_hsv_in_yiq random_hsv_in_yiq", _NO_KERNEL, "Use tf.image.adjust_hue and adjust_saturation.")
+    supplied(f"{_OURS}.colours", "adjust_hsv_in_yiq random_hsv_in_yiq")
 ]
+extend(
+    MODULES,
+    "contrib.image.python.ops.dense_image_warp",
+    supplied(f"{_OURS}.warps", "_interpolate_bilinear=interpolate_bilinear"),
+    differs(
+        "_interpolate_bilinear", "with indexing='xy' stops at the right edges; 1.15 took the height for the width."
+    ),
+)

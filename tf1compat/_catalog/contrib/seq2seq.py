@@ -1,6 +1,6 @@
 """`tf.contrib.seq2seq`."""
 
-from tf1compat._catalog.rows import Modules, Row, same_as, supplied, unsupported
+from tf1compat._catalog.rows import Modules, Row, differs, same_as, supplied, unsupported
 
 
 def _ours(file: str, names: str) -> Row:
@@ -78,5 +78,9 @@ MODULES: Modules = {
         _ours("helpers", "_unstack_ta=unstack_steps"),
         _ours("sampling", "bernoulli_sample categorical_sample"),
     ],
-    "contrib.seq2seq.python.ops.loss": [_LOSS, _keras_draft("SequenceLoss", "sequence_loss")],
+    "contrib.seq2seq.python.ops.loss": [
+        _LOSS,
+        _ours("loss", "SequenceLoss"),
+        differs("SequenceLoss", "is no tf.keras.losses.Loss. Call it yourself, with the weights."),
+    ],
 }

@@ -1,6 +1,6 @@
 """`tf.contrib.training`."""
 
-from tf1compat._catalog.deep_paths import LEGACY, gathered
+from tf1compat._catalog.deep_paths import LEGACY, extend, gathered
 from tf1compat._catalog.rows import Modules, supplied, unsupported
 from tf1compat._catalog.slim_names import from_slim
 
@@ -45,3 +45,5 @@ MODULES: Modules = gathered(
     },
 )
 MODULES[f"{_FILES}.hparam_pb2"] = [supplied(f"{_OURS}.hparam_message", "HParamDef")]
+extend(MODULES, f"{_FILES}.resample", supplied(f"{_OURS}.sampling", "_repeat_range=repeat_range"))
+extend(MODULES, f"{_FILES}.sampling_ops", supplied(f"{_OURS}.sampling", "_verify_input=verify_input"))

@@ -1,5 +1,6 @@
 """Activations and losses from tf.contrib.nn and tf.contrib.sparsemax."""
 
+import math
 import numbers
 from typing import Any, Optional
 
@@ -55,7 +56,10 @@ def sparsemax(logits: Any, name: Optional[str] = None) -> Any:
         ranked = tf.sort(logits, direction="DESCENDING")
         # Of the thresholds that would make the k largest sum to 1, the highest is the right one.
         thresholds = (tf.cumsum(ranked, -1) - 1) / tf.cumsum(tf.ones_like(ranked), -1)
-        return tf.nn.relu(logits - tf.reduce_max(thresholds, -1, keepdims=True))
+        shares = tf.nn.relu(logits - tf.reduce_max(thresholds, -1, keepdims=True))
+        # One NaN or infinity leaves no share of its row defined.
+        is_defined = tf.reduce_all(logits < math.inf, -1, keepdims=True) & tf.is_finite(ranked[..., :1])
+        return tf.where_v2(is_defined, shares, tf.constant(math.nan, logits.dtype))
 
 
 def sparsemax_loss(logits: Any, sparsemax: Any, labels: Any, name: Optional[str] = None) -> Any:

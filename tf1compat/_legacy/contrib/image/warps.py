@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 
 from tf1compat._backend import tf
+from tf1compat._types import Tensor, TensorLike
+from tf1compat.errors import InvalidValueError
 
 _TINY = 1e-10
 
@@ -27,22 +29,36 @@ def _blend(images: Any, top: Any, left: Any, down: Any, across: Any) -> Any:
     return upper + down[..., None] * (lower - upper)
 
 
+def _sample(image: Tensor, places: Tensor) -> Tensor:
+    """`image[b, y, x]` for each (y, x) in `places[b, ...]`, bilinear, with the edges extended."""
+    sizes = tf.shape(image)[1:3]
+    with tf.control_dependencies([tf.assert_greater(sizes, 1, message="images must be at least 2x2")]):
+        corner = tf.clip_by_value(tf.floor(places), 0, tf.cast(sizes - 2, places.dtype))
+    # On a tie this passes no gradient at 0 and all of it at 1, as 1.15 did.
+    fraction = tf.minimum(tf.nn.relu(tf.cast(places - corner, image.dtype)), 1)
+    return _blend(image, *tf.unstack(tf.cast(corner, tf.int32), 2, -1), *tf.unstack(fraction, 2, -1))
+
+
+def interpolate_bilinear(
+    grid: TensorLike, query_points: TensorLike, name: str = "interpolate_bilinear", indexing: str = "ij"
+) -> Tensor:
+    """Samples images at [batch, n, 2] points: rows first for "ij", columns first for "xy"."""
+    if indexing not in ("ij", "xy"):
+        raise InvalidValueError(f"indexing must be 'ij' or 'xy', not {indexing!r}.")
+    with tf.name_scope(name):
+        grid, places = tf.convert_to_tensor(grid), tf.ensure_shape(query_points, [None, None, 2])
+        grid.shape.assert_has_rank(4)
+        return _sample(grid, places if indexing == "ij" else tf.reverse(places, [2]))
+
+
 def dense_image_warp(image: Any, flow: Any, name: str = "dense_image_warp") -> Any:
     """`image[b, y - flow[b, y, x, 0], x - flow[b, y, x, 1]]`, bilinear, with the edges extended."""
     with tf.name_scope(name):
         image, flow = tf.convert_to_tensor(image), tf.convert_to_tensor(flow)
         image.shape.assert_has_rank(4)
         flow, sizes = tf.ensure_shape(flow, [None, None, None, 2]), tf.shape(image)
-        with tf.control_dependencies([tf.assert_greater(sizes[1:3], 1, message="images must be at least 2x2")]):
-            grid = tf.meshgrid(tf.range(sizes[1]), tf.range(sizes[2]), indexing="ij")
-        corners, fractions = [], []
-        for axis, positions in enumerate(grid):
-            wanted = tf.cast(positions, flow.dtype) - flow[..., axis]
-            corner = tf.clip_by_value(tf.floor(wanted), 0, tf.cast(sizes[axis + 1] - 2, flow.dtype))
-            corners.append(tf.cast(corner, tf.int32))
-            # On a tie this passes no gradient at 0 and all of it at 1, as 1.15 did.
-            fractions.append(tf.minimum(tf.nn.relu(tf.cast(wanted - corner, image.dtype)), 1))
-        return tf.ensure_shape(_blend(image, *corners, *fractions), image.shape)
+        grid = tf.stack(tf.meshgrid(tf.range(sizes[1]), tf.range(sizes[2]), indexing="ij"), -1)
+        return tf.ensure_shape(_sample(image, tf.cast(grid, flow.dtype) - flow), image.shape)
 
 
 def resampler(data: Any, warp: Any, name: str = "resampler") -> Any:

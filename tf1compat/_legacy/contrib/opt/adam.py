@@ -131,10 +131,14 @@ class AdamGSOptimizer(tf.train.AdamOptimizer):
     def _create_slots(self, var_list: List[Any]) -> None:
         parts.add_zero_slots(self, var_list, "m", "v")
 
-    def _get_beta_accumulators(self) -> Any:
+    def _prepare(self) -> None:
+        super()._prepare()
         settings = parts.adam_settings(self, tf.float32)
-        step = tf.cast(self._global_step, tf.float32) + 1
-        return settings.beta1**step, settings.beta2**step
+        self._global_step_on_worker = step = tf.cast(self._global_step, tf.float32) + 1
+        self._powers = settings.beta1**step, settings.beta2**step
+
+    def _get_beta_accumulators(self) -> Any:
+        return self._powers
 
     def _finish(self, update_ops: List[Any], name_scope: str) -> Any:
         return tf.group(update_ops, name=name_scope)

@@ -1,10 +1,12 @@
 """Weighted cross-entropy over a batch of sequences."""
 
-from typing import Any, Optional
+from dataclasses import dataclass, fields
+from typing import Any, Callable, Optional
 
 from tf1compat import errors
 from tf1compat._backend import tf
 from tf1compat._legacy.contrib.seq2seq import arguments
+from tf1compat._types import Tensor, TensorLike
 
 
 def sequence_loss(
@@ -44,3 +46,19 @@ def sequence_loss(
             return tf.div_no_nan(tf.reduce_sum(losses), tf.reduce_sum(shares))
         losses = tf.reshape(losses, shape[:2])
         return tf.div_no_nan(tf.reduce_sum(losses, axes), tf.reduce_sum(shares, axes)) if axes else losses
+
+
+@dataclass(eq=False)
+class SequenceLoss:
+    """`sequence_loss`, called as Keras calls a loss."""
+
+    average_across_timesteps: bool = False
+    average_across_batch: bool = False
+    sum_over_timesteps: bool = True
+    sum_over_batch: bool = True
+    softmax_loss_function: Optional[Callable[..., Tensor]] = None
+    name: Optional[str] = None
+
+    def __call__(self, y_true: TensorLike, y_pred: TensorLike, sample_weight: TensorLike = None) -> Tensor:
+        settings = {field.name: getattr(self, field.name) for field in fields(self)}
+        return sequence_loss(y_pred, y_true, sample_weight, **settings)

@@ -1,9 +1,15 @@
 """Changes how often examples occur, by repeating or rejecting them."""
 
-from typing import Any, Callable, List, Optional
+from typing import Any, Callable, List, Optional, Tuple
 
 from tf1compat._backend import tf
 from tf1compat._backend.contrib.optimizer_parts import assign_moving_average
+from tf1compat._types import Tensor, TensorLike
+from tf1compat.errors import InvalidValueError
+
+
+def repeat_range(counts: Tensor, name: Optional[str] = None) -> Tensor:
+    return tf.repeat(tf.range(tf.size(counts)), counts, name=name)
 
 
 def resample_at_rate(
@@ -13,7 +19,7 @@ def resample_at_rate(
     with tf.name_scope(scope, "resample_at_rate", [*inputs, rates]):
         rates = tf.convert_to_tensor(rates, name="rates")
         counts = tf.cast(tf.random_poisson(rates, (), rates.dtype, seed=seed), tf.int32)
-        rows = tf.repeat(tf.range(tf.size(counts)), counts)
+        rows = repeat_range(counts)
         return [tf.gather(tensor, rows if back_prop else tf.stop_gradient(rows)) for tensor in inputs]
 
 
@@ -40,9 +46,9 @@ def _batch_by_chance(example: List[Any], chance: Any, batch_size: int, threads: 
     return tf.nest.flatten(tf.train.maybe_batch(example, tf.random_uniform([]) < chance, batch_size, threads))
 
 
-def _checked(value: Any, *checks: Any) -> Any:
+def _checked(value: Any, *checks: Any, name: Optional[str] = None) -> Any:
     with tf.control_dependencies(checks):
-        return tf.identity(value)
+        return tf.identity(value, name)
 
 
 def rejection_sample(
@@ -63,7 +69,8 @@ def rejection_sample(
             example = _one_by_one(example, prebatch_threads, prebatch_capacity)
         chance = accept_prob_fn(example)
         if runtime_checks:
-            chance = _checked(chance, tf.assert_non_negative(chance), tf.assert_less_equal(chance, 1.0))
+            limits = tf.assert_non_negative(chance), tf.assert_less_equal(chance, 1.0)
+            chance = _checked(chance, *limits, name="prob_with_checks")
         return _batch_by_chance(example, chance, batch_size, queue_threads)
 
 
@@ -72,6 +79,22 @@ def _probabilities(values: Any) -> Any:
     values.shape.with_rank(1).assert_is_fully_defined()
     excess = tf.abs(tf.reduce_sum(values) - 1)
     return _checked(values, tf.assert_non_negative(values), tf.assert_less(excess, 1e-6, message="must sum to 1"))
+
+
+def verify_input(
+    tensor_list: List[Tensor], labels: Tensor, probs_list: List[TensorLike]
+) -> Tuple[List[Tensor], Tensor, List[Tensor]]:
+    """The arguments, checked to be a batch, a class for each of its rows, and distributions over the classes."""
+    odds = [_probabilities(probs) for probs in probs_list]
+    counts = {probs.shape.num_elements() for probs in odds}
+    if len(counts) > 1:
+        raise InvalidValueError(f"The probabilities disagree on the number of classes: {sorted(counts)}.")
+    labels.shape.assert_has_rank(1)
+    for part in tensor_list:
+        part.shape.with_rank_at_least(1)[:1].assert_is_compatible_with(labels.shape)
+    checks = [tf.assert_equal(tf.shape(part)[0], tf.size(labels)) for part in tensor_list]
+    checks += [tf.assert_integer(labels), tf.assert_non_negative(labels)]
+    return tensor_list, _checked(labels, *checks, tf.assert_less(labels, tf.cast(counts.pop(), labels.dtype))), odds
 
 
 def _running_frequencies(labels: Any, classes: int) -> Any:
@@ -96,15 +119,14 @@ def stratified_sample(
     with tf.name_scope(name, "stratified_sample", [*tensors, labels]):
         parts = [tf.convert_to_tensor(part) for part in (*tensors, labels)]
         *parts, labels = parts if enqueue_many else [part[None] for part in parts]
-        wanted = _probabilities(target_probs)
-        classes = wanted.shape.num_elements()
-        found = _running_frequencies(labels, classes) if init_probs is None else _probabilities(init_probs)
-        found.shape.assert_is_compatible_with(wanted.shape)
-        reachable = tf.reduce_all((found > 0) | (wanted <= 0))
+        wanted = tf.convert_to_tensor(target_probs, tf.float32)
+        wanted.shape.assert_is_fully_defined()
+        found = _running_frequencies(labels, wanted.shape.num_elements()) if init_probs is None else init_probs
+        parts, labels, (found, wanted) = verify_input(parts, labels, [found, wanted])
+        reachable = tf.reduce_all(tf.logical_or(found > 0, wanted <= 0))
         found = _checked(found, tf.Assert(reachable, ["A class that never occurs needs a target of 0:", found, wanted]))
         surplus = tf.div_no_nan(wanted, found)
-        in_range = tf.assert_non_negative(labels), tf.assert_less(labels, tf.cast(classes, labels.dtype))
-        example = _one_by_one([*parts, _checked(labels, *in_range)], threads_per_queue, queue_capacity)
+        example = _one_by_one([*parts, labels], threads_per_queue, queue_capacity)
         chance = tf.gather(surplus / tf.reduce_max(surplus), example[-1])
         *batch, batch_labels = _batch_by_chance(example, chance, batch_size, threads_per_queue)
         return batch, batch_labels
