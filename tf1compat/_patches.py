@@ -16,10 +16,11 @@ PATCHES: Dict[str, str] = {
     "operation constructor": "`tf.Operation` takes a NodeDef, where it would abort the process",
     "pytest rewriting": "under `pytest --tf1`, test modules get their repairs",
     "seeds": "under a seed, op seeds are derived alike on every release, and 1.15 does not fuse shuffle and repeat",
-    "session hook": "every way to run a graph goes through the registered observers",
+    "session hook": "every way to run a graph goes through what is registered, and Keras's results are copies",
     "shapes": "a size may be a whole float or a bool, and for the user's code unknown sizes are true and unequal",
     "source loading": "the user's files are compiled with their repairs",
     "tensor class": "graph tensors are made of one subclass of their class, which is the view's `tf.Tensor`",
+    "tf32": "a GPU multiplies float32 in float32, unless the user asks for TF32",
     "tuned graph": "under --tune, a session may run a rewritten copy of its graph",
 }
 #: Those that this process has made.

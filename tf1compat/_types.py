@@ -15,6 +15,7 @@ class _Open(Protocol):
     if TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any: ...
+        def __setattr__(self, name: str, value: Any) -> None: ...
 
 
 class Graph(_Open, Protocol):

@@ -7,37 +7,38 @@ from typing import Any, Callable, Dict, Iterator, List, Optional
 
 from tensorflow.core.framework import attr_value_pb2
 from tensorflow.core.protobuf import config_pb2
-from tensorflow.python.client.session import BaseSession
 
 from tf1compat._backend import IS_ORIGINAL, tf
+from tf1compat._backend.session import BaseSession
+from tf1compat._types import Graph, Op, Session, Tensor
 
 _NO_SUCH_OP = "tf1compat/no_such_op"
 
 
-def add_control_input(op: Any, before: Any) -> None:
+def add_control_input(op: Op, before: Op) -> None:
     if before not in op.control_inputs:
         op._add_control_input(before)
 
 
-def replace_input(op: Any, index: int, tensor: Any) -> None:
+def replace_input(op: Op, index: int, tensor: Tensor) -> None:
     op._update_input(index, tensor)
 
 
-def set_flag(op: Any, name: str, value: bool) -> None:
+def set_flag(op: Op, name: str, value: bool) -> None:
     op._set_attr(name, attr_value_pb2.AttrValue(b=value))
 
 
-def forget_shape(variable_op: Any) -> None:
+def forget_shape(variable_op: Op) -> None:
     variable_op._set_attr("shape", attr_value_pb2.AttrValue(shape=tf.TensorShape(None).as_proto()))
 
 
-def forward_op(op: Any) -> Optional[Any]:
+def forward_op(op: Op) -> Optional[Op]:
     """The op whose gradient `op` helps to compute, if any."""
     return getattr(op, "_original_op", None)
 
 
-def function_definition(graph: Any, name: str) -> Optional[Any]:
-    """The FunctionDef of that name in the graph's library."""
+def function_definition(graph: Graph, name: str) -> Any:
+    """The FunctionDef of that name in the graph's library, or None."""
     function = graph._get_function(name)
     if function is None:
         return None
@@ -54,7 +55,7 @@ def tape_vectorizes_any_op() -> bool:
     return not IS_ORIGINAL
 
 
-def is_stateful(graph: Any, op_type: str) -> bool:
+def is_stateful(graph: Graph, op_type: str) -> bool:
     look_up = graph.op_def_for_type if hasattr(graph, "op_def_for_type") else graph._get_op_def
     return bool(look_up(op_type).is_stateful)
 
@@ -97,13 +98,13 @@ def updates_of_frozen_layers() -> List[Any]:
 class Sessions:
     """The open sessions of one graph. A session copies ops when it runs, and ignores later edits to them."""
 
-    def __init__(self, graph: Any) -> None:
+    def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._answers: Dict[Any, bool] = {}
-        self._open: Optional[List[Any]] = None
+        self._answers: Dict[Op, bool] = {}
+        self._open: Optional[List[Session]] = None
         self._first_op = ""
 
-    def have_copied(self, op: Any) -> bool:
+    def have_copied(self, op: Op) -> bool:
         if op not in self._answers:
             if self._open is None:
                 self._open = self._find()
@@ -121,7 +122,7 @@ class Sessions:
         sessions = _instances(lambda kind: kind is BaseSession)
         return [s for s in sessions if getattr(s, "_graph", None) is self._graph and not getattr(s, "_closed", True)]
 
-    def _knows(self, session: Any, op: Any) -> bool:
+    def _knows(self, session: Session, op: Op) -> bool:
         # Unlike every public call, this one does not first hand the session the newer ops. It also asks
         # to feed an op that does not exist, so nothing is built, and the refusal names the first it lacks.
         request = config_pb2.CallableOptions(feed=[f"{op.name}:0", f"{_NO_SUCH_OP}:0"], target=[self._first_op])

@@ -5,16 +5,18 @@ from typing import Any, Iterator, List, Sequence, Set, Tuple
 from tf1compat._check.findings import Finding, by_line
 from tf1compat._check.step import Step, trainable_ops
 from tf1compat._graph.accesses import written_variables
-from tf1compat._graph.functions import CALLERS, Library
+from tf1compat._graph.functions import Library
+from tf1compat._graph.ops import CALLERS
 from tf1compat._graph.walks import ancestors
 from tf1compat._train import keras_updates
 from tf1compat._train.updates import as_ops, dropped_writes, own_writers, without_frozen_layers
+from tf1compat._types import Graph, Op
 
 _NO_GRADIENT = frozenset({"Ceil", "Floor", "OnesLike", "Rint", "Round", "Sign", "StopGradient", "ZerosLike"})
 
 
 def updates_never_run(
-    steps: Sequence[Step], spare: Sequence[Step], also_run: Set[Any], library: Library
+    steps: Sequence[Step], spare: Sequence[Step], also_run: Set[Op], library: Library
 ) -> List[Finding]:
     """`spare` are train ops that have not been seen to run, and `also_run` the ops of other session calls."""
     graph = steps[0].roots[0].graph
@@ -84,10 +86,10 @@ def untrained_variables(steps: Sequence[Step], spare: Sequence[Step], library: L
     )
 
 
-def _copies_of(trained: Set[Any], candidates: Set[Any], graph: Any, library: Library) -> Set[Any]:
+def _copies_of(trained: Set[Op], candidates: Set[Op], graph: Graph, library: Library) -> Set[Op]:
     """The candidates that some op sets from trained variables, as for a target network."""
     initializers = {variable.initializer for variable in graph.get_collection("trainable_variables")}
-    copies: Set[Any] = set()
+    copies: Set[Op] = set()
     for op in graph.get_operations():
         targets = candidates.intersection(written_variables(op, library))
         if targets and op.type.startswith("Assign") and op not in initializers:
@@ -96,7 +98,7 @@ def _copies_of(trained: Set[Any], candidates: Set[Any], graph: Any, library: Lib
     return copies
 
 
-def _differentiable(ends: List[Any]) -> Set[Any]:
+def _differentiable(ends: List[Op]) -> Set[Op]:
     """The ops from which a gradient could reach one of `ends`."""
     seen, stack = set(ends), list(ends)
     while stack:

@@ -4,6 +4,8 @@ import os
 import sysconfig
 from typing import Any, Dict, Iterable, List, NamedTuple, Optional, Sequence, Tuple
 
+from tf1compat._types import Op
+
 _OURS = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
 _FRAMEWORKS = ("tensorflow", "keras", "tf_keras", "tf_slim", "absl")
@@ -40,20 +42,20 @@ def _distance(file: str) -> Optional[int]:
     return None if is_generated or file.startswith((_OURS, _STANDARD_LIBRARY)) else 0
 
 
-def user_frames(op: Any) -> Tuple[Tuple[str, int], ...]:
+def user_frames(op: Op) -> Tuple[Tuple[str, int], ...]:
     """The user's part of the stack that made the op, outermost first."""
     frames = [(frame[0], frame[1], _distance(frame[0])) for frame in op.traceback or ()]
     nearest = min((distance for _, _, distance in frames if distance is not None), default=0)
     return tuple((file, line) for file, line, distance in frames if distance == nearest)
 
 
-def place(op: Any) -> Tuple[Optional[str], Optional[int]]:
+def place(op: Op) -> Tuple[Optional[str], Optional[int]]:
     for file, line in user_frames(op)[-1:]:
         return file if file.startswith("<") else os.path.abspath(file), line
     return None, None
 
 
-def where(op: Any) -> str:
+def where(op: Op) -> str:
     return _spelled(*place(op))
 
 

@@ -10,6 +10,7 @@ from tf1compat._check.step import Step
 from tf1compat._graph.functions import Library
 from tf1compat._graph.walks import ancestors
 from tf1compat._train.updates import as_ops
+from tf1compat._types import Op
 
 
 def check_graph(train_op: Any) -> List[Finding]:
@@ -34,7 +35,7 @@ def check_graph(train_op: Any) -> List[Finding]:
     return faults([roots], (), may_run_more=True)
 
 
-def faults(steps: Sequence[Sequence[Any]], other_fetches: Iterable[Any], may_run_more: bool) -> List[Finding]:
+def faults(steps: Sequence[Sequence[Op]], other_fetches: Iterable[Op], may_run_more: bool) -> List[Finding]:
     """The faults of one graph, given the ops that each kind of training step fetches.
 
     With `may_run_more`, the graph's other train ops count as steps that are still to come.

@@ -1,14 +1,15 @@
 """Notices a line that keeps adding ops to the graph while training."""
 
-from typing import Any, Dict, List, Optional, Tuple
+from typing import Dict, List, Optional, Tuple
 
 from tf1compat._check.findings import Finding, place
+from tf1compat._types import Graph
 
 _TIMES_TO_BE_A_HABIT = 3
 
 
 class Growth:
-    def __init__(self, graph: Any) -> None:
+    def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._known: Optional[int] = None
         self._steps = 0

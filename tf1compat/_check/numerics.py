@@ -7,8 +7,10 @@ import numpy as np
 from tf1compat._backend import graphs
 from tf1compat._check.findings import Finding, place
 from tf1compat._check.step import Step
-from tf1compat._graph.accesses import VARIABLES, shares_buffer
+from tf1compat._graph.accesses import shares_buffer
+from tf1compat._graph.ops import VARIABLES
 from tf1compat._graph.walks import reachable
+from tf1compat._types import Op, Tensor
 
 #: At most this many numbers are fetched in a step, counting an unknown size as `_GUESSED_SIZE`.
 _BUDGET = 2**27
@@ -29,7 +31,7 @@ class Probe:
             if op.type in VARIABLES or (shares_buffer(op) and op.inputs[0].op in views):
                 views.add(op)
 
-        def can_fetch(tensor: Any) -> bool:
+        def can_fetch(tensor: Tensor) -> bool:
             op = tensor.op
             is_scratch = op.type.startswith("FusedBatchNorm") and tensor.value_index > 2
             is_certain = not flow.conditions_of(tensor) and not flow.loops[op] and op.graph.is_fetchable(op)
@@ -73,7 +75,7 @@ def is_finite(value: Any) -> bool:
     return bool(np.isfinite(value).all())
 
 
-def non_finite(op: Any, what: str, step_number: int, was_fed: bool = False) -> Finding:
+def non_finite(op: Op, what: str, step_number: int, was_fed: bool = False) -> Finding:
     forward = graphs.forward_op(op)
     if was_fed:
         source, fix = f"the value fed to {op.name}", "Clean the data before feeding it."
@@ -92,6 +94,6 @@ def _needed(roots: List[Any], fed: Container[str]) -> Set[Any]:
     return reachable(roots, lambda op: [t.op for t in op.inputs if t.name not in fed] + op.control_inputs)
 
 
-def _size(tensor: Any) -> int:
+def _size(tensor: Tensor) -> int:
     sizes = [None, None] if tensor.shape.rank is None else tensor.shape.as_list()
     return int(np.prod([_GUESSED_SIZE if size is None else size for size in sizes], dtype=np.float64))

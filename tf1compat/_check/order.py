@@ -1,12 +1,14 @@
 """Faults in the order of one step: a branch that skips it, and races."""
 
-from typing import Any, Dict, List, Tuple
+from typing import Dict, FrozenSet, List, Optional, Tuple
 
 from tf1compat._check.findings import Finding, by_line, listing, place, user_frames, where
 from tf1compat._check.step import Step, trainable_ops
 from tf1compat._graph.flow import ALWAYS, Flow, origin
 from tf1compat._graph.functions import Library
-from tf1compat._graph.races import Race, Races
+from tf1compat._graph.ops import GRADIENT_SCOPE
+from tf1compat._graph.races import Order, Race, Races
+from tf1compat._types import Op
 
 
 def skipped_steps(step: Step) -> List[Finding]:
@@ -32,30 +34,47 @@ def skipped_steps(step: Step) -> List[Finding]:
     return findings
 
 
+def _writes_of_the_same_optimizer(step: Step, order: Order) -> Dict[Op, int]:
+    """For each write of an optimizer, the bits of those that the same line made from the same gradients."""
+    gradients: Dict[Op, FrozenSet[str]] = {}
+    for op in step.flow:
+        scope = GRADIENT_SCOPE.search(op.name)
+        behind = (gradients.get(parent, ()) for parent in step.flow.parents[op])
+        gradients[op] = frozenset([op.name[: scope.end()]] if scope else []).union(*behind)
+    source_of = {op: (user_frames(op), gradients[op]) for op in step.learning}
+    bits = dict.fromkeys(source_of.values(), 0)
+    for op, source in source_of.items():
+        bits[source] |= order.bit.get(op, 0)
+    joined = {
+        (line, scopes): sum(
+            mask for (other, others), mask in bits.items() if other == line and (scopes == others or scopes & others)
+        )
+        for line, scopes in bits
+    }
+    return {op: joined[source] for op, source in source_of.items()}
+
+
 def races(step: Step, library: Library) -> List[Finding]:
     found = Races(Flow([*step.roots, *step.differentiated]), list(step.writes), (), library)
-    calls: Dict[Any, int] = {}
-    call_of = {op: user_frames(op) for op in step.learning}
-    for op, call in call_of.items():
-        calls[call] = calls.get(call, 0) | found.order.bit.get(op, 0)
+    same_optimizer = _writes_of_the_same_optimizer(step, found.order)
 
-    def changes_result(race: Race, reader: Any) -> bool:
+    def changes_result(race: Race, reader: Op) -> bool:
         if found.order.before[reader] & found.order.bit[race.writer]:
             return False
         influenced = found.order.after[reader] | found.order.bit.get(reader, 0)
         if race.writer in step.learning:
             # Within one optimizer's step this is TensorFlow's own affair, and a fetched value only reports.
-            return bool(influenced) and not influenced & calls[call_of[race.writer]]
+            return bool(influenced) and not influenced & same_optimizer[race.writer]
         return bool(influenced) or reader in step.loss_ops
 
-    by_writer: Dict[Tuple[Any, Any], List[Tuple[Race, Any]]] = {}
+    by_writer: Dict[Tuple[Optional[str], Optional[int]], List[Tuple[Race, Op]]] = {}
     for race in found:
         for reader in [reader for reader in race.readers if changes_result(race, reader)][:1]:
             by_writer.setdefault(place(race.writer), []).append((race, reader))
     return [_race_finding(pairs) for pairs in by_writer.values()]
 
 
-def _race_finding(pairs: List[Tuple[Race, Any]]) -> Finding:
+def _race_finding(pairs: List[Tuple[Race, Op]]) -> Finding:
     race, reader = pairs[0]
     names = list(dict.fromkeys(race.variable.name for race, _ in pairs))
     readers = listing(list(dict.fromkeys(where(reader) for _, reader in pairs)))

@@ -1,32 +1,29 @@
 """What one `Session.run` does: its writes, its gradients and its loss."""
 
-from typing import Any, Dict, Iterable, List, Sequence, Set
+from typing import Dict, Iterable, List, Sequence, Set
 
 from tf1compat._backend import graphs
 from tf1compat._graph.accesses import written_variables
 from tf1compat._graph.flow import Flow
 from tf1compat._graph.functions import Library
-from tf1compat._graph.steps import GRADIENT_SCOPE, OPTIMIZER_KERNEL
+from tf1compat._graph.ops import OPTIMIZER_KERNEL, is_gradient
 from tf1compat._graph.walks import ancestors
+from tf1compat._types import Graph, Op
 
 _SUMS = frozenset({"Add", "AddN", "AddV2", "Identity", "Sub"})
 
 
-def is_gradient(op: Any) -> bool:
-    return graphs.forward_op(op) is not None or bool(GRADIENT_SCOPE.search(op.name))
-
-
-def trainable_ops(graph: Any) -> List[Any]:
+def trainable_ops(graph: Graph) -> List[Op]:
     """The variable ops of the graph's trainable variables. Integers cannot be trained, whatever their flag says."""
     return [v.op for v in graph.get_collection("trainable_variables") if v.dtype.is_floating and v.graph is graph]
 
 
 class Step:
-    def __init__(self, roots: Sequence[Any], library: Library) -> None:
+    def __init__(self, roots: Sequence[Op], library: Library) -> None:
         self.roots = list(roots)
         self.flow = Flow(roots)
         writes = {op: written_variables(op, library) for op in self.flow}
-        self.writes: Dict[Any, List[Any]] = {op: variables for op, variables in writes.items() if variables}
+        self.writes: Dict[Op, List[Op]] = {op: variables for op, variables in writes.items() if variables}
 
         gradients = [op for op in self.flow if is_gradient(op)]
         from_gradients = set(gradients)
@@ -39,11 +36,11 @@ class Step:
         self.differentiated = _with_final_sums(filter(None, map(graphs.forward_op, gradients)), from_gradients)
         self.loss_ops = set(ancestors(self.differentiated))
 
-    def written(self, writers: Iterable[Any]) -> Set[Any]:
+    def written(self, writers: Iterable[Op]) -> Set[Op]:
         return {variable for op in writers for variable in self.writes[op]}
 
 
-def _with_final_sums(forward: Iterable[Any], backward: Set[Any]) -> List[Any]:
+def _with_final_sums(forward: Iterable[Op], backward: Set[Op]) -> List[Op]:
     """Adds the sums of scalars that end a loss. Their gradient needs no op, so no gradient op points to them."""
     found = list(dict.fromkeys(forward))
     seen = set(found)

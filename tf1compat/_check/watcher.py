@@ -7,55 +7,51 @@ import os
 import sys
 import threading
 import traceback
-from typing import Any, Callable, Dict, List, Optional, Set, Tuple
+from typing import Any, Callable, Dict, FrozenSet, List, Optional, Set, Tuple
 
 import numpy as np
 
-from tf1compat._backend import patches, tf
+from tf1compat._backend import tf
+from tf1compat._backend.session import hook
 from tf1compat._check import numerics
 from tf1compat._check.findings import Finding
 from tf1compat._check.graph import faults
 from tf1compat._check.growth import Growth
-from tf1compat._check.step import Step, is_gradient
+from tf1compat._check.step import Step
 from tf1compat._graph import steps
+from tf1compat._graph.fetches import elements_of, roots_of
 from tf1compat._graph.functions import Library
-from tf1compat._graph.walks import ancestors
-from tf1compat._train.arguments import flatten
+from tf1compat._types import Feeds, Fetches, Graph, Message, Op, Session
 
-Roots = Tuple[Any, ...]
+Roots = Tuple[Op, ...]
 
 
 def start(options: Dict[str, Any]) -> None:
     watcher = Watcher(options["folder"], options["steps"])
-    patches.wrap_run(watcher.wrap_run)
-    patches.wrap_callables(watcher.wrap_callable)
+    hook.register(hook.Place.CHECKER, watcher.wrap)
     atexit.register(watcher.at_exit)
 
 
 class Watched:
     """What has been seen of one graph."""
 
-    def __init__(self, graph: Any) -> None:
+    def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.growth = Growth(graph)
         self.training: Dict[Roots, None] = {}
-        self.other_fetches: Set[Any] = set()
-        self._is_step: Dict[Roots, bool] = {}
-        self._probes: Dict[Any, numerics.Probe] = {}
+        self.other_fetches: Set[Op] = set()
+        self._probes: Dict[Tuple[Roots, FrozenSet[str]], numerics.Probe] = {}
 
     def is_step(self, roots: Roots) -> bool:
-        """Fetching gradients counts too, since SciPy's optimizers do nothing else."""
-        if roots not in self._is_step:
-            trains = steps.is_training_step(self.graph, list(roots))
-            if trains:
-                self.training[roots] = None
-            else:
-                self.other_fetches.update(roots)
-            self._is_step[roots] = trains or any(map(is_gradient, ancestors(roots)))
-        return self._is_step[roots]
+        is_step = steps.is_training_step(self.graph, roots)
+        if is_step and steps.training_by(self.graph, roots) > steps.Training.GRADIENTS:
+            self.training[roots] = None
+        else:
+            self.other_fetches.update(roots)
+        return is_step
 
-    def probe(self, roots: Roots, feeds: Any) -> numerics.Probe:
-        fed = frozenset(tensor.name for tensor in _elements(self.graph, list(feeds or ())))
+    def probe(self, roots: Roots, feeds: Feeds) -> numerics.Probe:
+        fed = frozenset(tensor.name for tensor in elements_of(self.graph, list(feeds or ())))
         if (roots, fed) not in self._probes:
             self._probes[roots, fed] = numerics.Probe(Step(roots, Library(self.graph)), fed)
         return self._probes[roots, fed]
@@ -65,62 +61,40 @@ class Watched:
         return static + self.growth.findings()
 
 
-def _elements(graph: Any, things: Any) -> List[Any]:
-    """The ops and tensors in fetches or feed keys, leaving what `run` will refuse for it to refuse."""
-    found = []
-    for thing in flatten(things):
-        is_composite = isinstance(thing, (tf.SparseTensor, tf.IndexedSlices, tf.RaggedTensor))
-        for part in tf.nest.flatten(thing, expand_composites=True) if is_composite else [thing]:
-            try:
-                found.append(graph.as_graph_element(part))
-            except (KeyError, TypeError, ValueError):
-                continue
-    return found
-
-
-def _roots(graph: Any, fetches: Any) -> Roots:
-    return tuple(dict.fromkeys(getattr(element, "op", element) for element in _elements(graph, fetches)))
-
-
 class Watcher:
     def __init__(self, folder: str, limit: int) -> None:
         self._folder, self._limit = folder, limit
         self._lock = threading.RLock()
-        self._graphs: Dict[Any, Watched] = {}
+        self._graphs: Dict[Graph, Watched] = {}
         self._steps = 0
         self._non_finite: Optional[Finding] = None
         self._is_done = False
         self._process = os.getpid() if multiprocessing.current_process().name == "MainProcess" else None
 
-    def wrap_run(self, run: Any) -> Any:
-        def watched_run(session: Any, fetches: Any, feed_dict: Any = None, *rest: Any, **options: Any) -> Any:
-            roots = _roots(session.graph, fetches)
+    def wrap(self, run: hook.Run) -> hook.Run:
+        def watched(session: Session, fetches: Fetches, feed_dict: Feeds, *rest: Optional[Message]) -> Any:
+            roots = roots_of(session.graph, fetches)
             if not self._begin(session.graph, roots):
-                return run(session, fetches, feed_dict, *rest, **options)
+                return run(session, fetches, feed_dict, *rest)
+            if isinstance(fetches, hook.Fixed):
+                results = self._count(lambda: run(session, fetches, feed_dict, *rest))
+                self._look_at(session.graph, fetches, results)
+                return results
             probe = self._graphs[session.graph].probe(roots, feed_dict)
-            result, values = self._count(lambda: run(session, [fetches, probe.tensors], feed_dict, *rest, **options))
+            result, values = self._count(lambda: run(session, [fetches, probe.tensors], feed_dict, *rest))
             self._non_finite = self._non_finite or probe.first_non_finite(values, self._steps)
             return result
 
-        return watched_run
+        return watched
 
-    def wrap_callable(self, session: Any, wanted: Any, call: Any) -> Any:
+    def _look_at(self, graph: Graph, fetches: hook.Fixed, results: List[Any]) -> None:
         """Keras fixes its fetches in advance, so only its results can be looked at."""
-        roots, tensors = _roots(session.graph, [*wanted.fetch, *wanted.target]), list(wanted.fetch)
+        for fetch, value in zip(fetches, results):
+            is_number = isinstance(value, (np.ndarray, np.floating)) and value.dtype.kind == "f" and not value.ndim
+            if self._non_finite is None and is_number and not np.isfinite(value):
+                self._non_finite = numerics.non_finite(graph.as_graph_element(fetch).op, "NaN or Inf", self._steps)
 
-        def watched_call(*arguments: Any, **options: Any) -> Any:
-            if not self._begin(session.graph, roots):
-                return call(*arguments, **options)
-            results = self._count(lambda: call(*arguments, **options))
-            for name, value in zip(tensors, map(np.asarray, results)):
-                if self._non_finite is None and value.dtype.kind == "f" and not value.ndim and not np.isfinite(value):
-                    op = session.graph.as_graph_element(name).op
-                    self._non_finite = numerics.non_finite(op, "NaN or Inf", self._steps)
-            return results
-
-        return watched_call
-
-    def _begin(self, graph: Any, roots: Roots) -> bool:
+    def _begin(self, graph: Graph, roots: Roots) -> bool:
         """Whether the call is a step. Ends the script when it starts one too many."""
         with self._lock:
             if self._process != os.getpid():

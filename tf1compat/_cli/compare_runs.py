@@ -109,6 +109,9 @@ class Runs:
                     progress.close()
             hidden = sandbox.hidden()
         self.real_writes += [write for write in sandbox.real_writes if write not in self.real_writes]
+        if (folder / "enough").exists():
+            # Whatever became of the script after the last step that is compared does not count.
+            (folder / "stopped").touch()
         if not status or (folder / "stopped").exists():
             return Outcome(folder, None, hidden)
         how = f"was killed by signal {-status}" if status < 0 else f"failed with exit status {status}"

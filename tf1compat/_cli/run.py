@@ -17,6 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     draws.add_argument("--replay", metavar="FILE", help="train with the draws of a run kept by `compare --record`")
     parser.add_argument("--max-steps", type=int, metavar="N", help="stop after N training steps")
     parser.add_argument("--tune", action="store_true", help="measure and choose the fastest settings for this graph")
+    parser.add_argument("--tf32", action="store_true", help="let a GPU multiply float32 in TF32: faster, less exact")
     parser.add_argument("--verbose", action="store_true", help="list every repair that is used")
     parser.add_argument("--show-deprecations", action="store_true", help="let TensorFlow's deprecation notices through")
 
@@ -25,6 +26,7 @@ def main(options: argparse.Namespace) -> int:
     wanted = launch.script_settings(options)._replace(
         seed=options.seed,
         max_steps=options.max_steps,
+        tf32=options.tf32,
         verbose=options.verbose,
         show_deprecations=options.show_deprecations,
     )

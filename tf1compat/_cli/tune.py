@@ -31,7 +31,11 @@ def prepare(target: List[str], wanted: settings.Settings) -> settings.Settings:
 
 
 def start(prepared: Dict[str, Any]) -> None:
-    from tf1compat._speed.tuning.watcher import Tuner
+    try:
+        from tf1compat._speed.tuning.watcher import Tuner
+    except _speed.LOST_NAME as error:
+        _say(f"the script runs untuned, since this TensorFlow lacks a name that tuning needs: {error}")
+        return
 
     launched = choices.Choices(*prepared["launched"])
     untuned = {

@@ -117,6 +117,8 @@ class Follower(recorder.Watcher):
         # type: (Dict[str, Any]) -> None
         recorder.Watcher.__init__(self, job["folder"])
         self._record, self._nudge = job["record"], job["nudge"]
+        with open(os.path.join(self._record, "calls.jsonl")) as calls:
+            self.step_rule = json.loads(calls.readline() or "{}").get("rule", 1)
         self._ahead = []  # type: List[Entry]
         self._loader = _Loader()
         #: For each session, the entries that its variables were last set to.
@@ -227,7 +229,7 @@ class Follower(recorder.Watcher):
         self._read_ahead()
         labels = call.labels()
         for position, entry in enumerate(self._ahead):
-            if entry["trains"] == call.plan.trains and (entry["trains"] or entry["labels"] == labels):
+            if entry["trains"] == call.trains and (entry["trains"] or entry["labels"] == labels):
                 for _ in range(position):
                     self._write(self.steps, "unpaired", "reference")
                 del self._ahead[: position + 1]
@@ -236,8 +238,8 @@ class Follower(recorder.Watcher):
 
     def observe(self, call, run):
         # type: (Any, Callable[[Any], Tuple[Any, Any]]) -> Any
-        entry, step = self._counterpart(call), self.steps + call.plan.trains
-        if entry is None and call.plan.trains:
+        entry, step = self._counterpart(call), self.steps + call.trains
+        if entry is None and call.trains:
             self._problem(step, "call", "training step", "is made here, but the reference has finished")
             self.stop()
         if entry is None:
@@ -258,17 +260,17 @@ class Follower(recorder.Watcher):
         if "raised" in entry:
             self._problem(step, "call", "session call", "succeeds here, but raised " + entry["raised"] + " there")
             self.stop()
-        if call.plan.trains:
+        if call.trains:
             loss = call.loss(result, added)
             if entry["loss"]:
                 self._write(step, "loss", entry["loss"][0], reference=entry["loss"][1], here=loss and loss[1])
             self._align_variables(call.session, step, entry["after"])
         result = self._align_results(call, step, entry["fetched"], result)
-        if call.plan.trains:
+        if call.trains:
             self.count_step()
             self._read_ahead()
             if not self._ahead and os.path.exists(os.path.join(self._record, "stopped")):
-                self.stop()
+                self.finish()
         return result
 
 

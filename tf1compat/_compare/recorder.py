@@ -29,10 +29,15 @@ if MYPY:
 #: Of the calls between two training steps, so many are recorded. The rest is an evaluation that goes on and on.
 MOST_CALLS_BETWEEN_STEPS = 50
 _BYTES_READ_AT_ONCE = 2**26
-_FIRST_OP_SEED = 2**30
 _OPTIMIZER_KERNEL = re.compile(r"(Resource)?(Sparse)?Apply[A-Z]")
 _INCREMENT = re.compile(r"Assign(Add|Sub)|(Resource)?Scatter(Nd)?(Add|Sub)")
 _WRITE = re.compile(r"Assign|(Resource)?(Scatter|(Sparse)?Apply|CountUpTo|StridedSliceAssign)")
+_GRADIENT_SCOPE = re.compile(r"(^|/)(gradients|gradient_tape)(_\d+)?/")
+_PASSES_VARIABLE_ON = re.compile(r"(Ref)?(Enter|Exit|Identity|Merge|Switch)$")
+# The most that some ops do towards training.
+_NOTHING, _GRADIENTS, _INCREMENTS, _OPTIMIZES = range(4)
+#: Each recorded call names the rule by which it is a step or not. Those of release 0.1.0 name none.
+STEP_RULE = 2
 _CALLS_FUNCTION = ("Case", "If", "StatefulPartitionedCall", "While")
 _READS = ("Identity", "ReadVariableOp", "VarHandleOp", "VariableV2")
 _OPAQUE_STRING = re.compile(r".*Summary|IteratorToStringHandle|GetSessionHandle|Save")
@@ -61,45 +66,32 @@ def write_line(file, value):
 # Seeds
 
 
-def _serialize_loops(graph):
-    # type: (Any) -> None
-    """Loop iterations that overlap take an op's draws in any order."""
-    loop, frames = graph._get_control_flow_context(), set()
-    while loop is not None:
-        if loop.IsWhileContext() and loop.parallel_iterations > 1:
-            loop._parallel_iterations = 1
-            frames.add(loop.name.encode())
-        loop = loop.outer_context
-    for op in graph.get_operations() if frames else ():
-        if op.type.endswith("Enter") and op.get_attr("frame_name") in frames:
-            op._set_attr("parallel_iterations", tensorflow().AttrValue(i=1))
+def _op_seeds():
+    # type: () -> Dict[str, Any]
+    """What `run --seed` does too. Read by its path, since nothing of ours can be imported here."""
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    path, names = os.path.join(package, "_backend", "session", "op_seeds.py"), {"__name__": "op_seeds"}
+    with open(path) as file:
+        eval(compile(file.read(), path, "exec"), names)
+    return names
 
 
 def watch_seeds(choose):
     # type: (Callable[[str, Any], Any]) -> None
     """Has `choose(name scope, seeds)` give each new random op its pair of seeds."""
     module = _private("framework.random_seed")
-    plain = module.get_seed
+    plain, serialize_loops = module.get_seed, _op_seeds()["serialize_enclosing_loops"]
 
     def get_seed(op_seed):
         # type: (Any) -> Tuple[Any, Any]
         graph = tensorflow().get_default_graph()
-        _serialize_loops(graph)
+        serialize_loops(graph)
         own = plain(op_seed)
         chosen = choose(graph.get_name_scope(), own)
         # An op seed that is a tensor stays one.
         return chosen[0], own[1] if chosen[1] is None else chosen[1]
 
     module.get_seed = get_seed
-
-
-def _unfuse_shuffle_and_repeat():
-    # type: () -> None
-    """Fused, as on 1.15 alone, the two draw a stream that no later release can."""
-    if tensorflow().__version__.startswith("1."):
-        options = _private("data.experimental.ops.optimization_options").OptimizationOptions
-        plain = options._static_optimizations
-        options._static_optimizations = lambda self: [name for name in plain(self) if "shuffle_and_repeat" not in name]
 
 
 # What a session call does
@@ -199,42 +191,118 @@ def _watch_gradients():
     module._GradientsHelper = differentiate
 
 
+# What a training step is: the rule of tf1compat/_graph/steps.py, to which one table of cases holds both.
+
+
+def _is_gradient(op):
+    # type: (Any) -> bool
+    return op._original_op is not None or bool(_GRADIENT_SCOPE.search(op.name))
+
+
+def _types_called(graph, node):
+    # type: (Any, Any) -> Set[str]
+    types = set()  # type: Set[str]
+    for value in node.attr.values() if node.op in _CALLS_FUNCTION else ():
+        for name in filter(None, [value.func.name] + [function.name for function in value.list.func]):
+            function = graph._get_function(name)
+            for inner in (getattr(function, "cached_definition", None) or function.definition).node_def:
+                types |= _types_called(graph, inner) | {inner.op}
+    return types
+
+
+def _written_variable(op):
+    # type: (Any) -> str
+    while _WRITE.match(op.type) or _PASSES_VARIABLE_ON.match(op.type):
+        op = op.inputs[0].op
+    return op.name
+
+
+def _training_by(graph, ops):
+    # type: (Any, Set[Any]) -> int
+    called = (_types_called(graph, op.node_def) for op in ops if op.type in _CALLS_FUNCTION)
+    declared = {getattr(item, "op", item) for item in graph.get_collection("train_op")}
+    if declared & ops or any(map(_OPTIMIZER_KERNEL.match, {op.type for op in ops}.union(*called))):
+        return _OPTIMIZES
+    variables = graph.get_collection("trainable_variables")
+    weights = {variable.name.partition(":")[0] for variable in variables}
+    writers = {op for op in ops if _WRITE.match(op.type) and op.inputs[0].dtype.name.endswith(("_ref", "resource"))}
+    writers -= {getattr(variable, "initializer", None) for variable in variables}
+    updates = [op for op in writers if _written_variable(op) in weights]
+    if any(map(_is_gradient, _upstream(updates))):
+        return _OPTIMIZES
+    if any(_INCREMENT.match(op.type) for op in updates):
+        return _INCREMENTS
+    return _GRADIENTS if any(map(_is_gradient, ops)) else _NOTHING
+
+
+#: For each graph: (its version, what all its ops did towards training then).
+_whole_graphs = weakref.WeakKeyDictionary()  # type: MutableMapping[Any, Tuple[int, int]]
+
+
+def _training_in(graph):
+    # type: (Any) -> int
+    version, training = _whole_graphs.get(graph, (-1, _NOTHING))
+    if training < _OPTIMIZES and version != graph.version:
+        _whole_graphs[graph] = _, training = graph.version, _training_by(graph, set(graph.get_operations()))
+    return training
+
+
+def _frames():
+    # type: () -> Iterator[Tuple[str, str]]
+    """(module, function) for each caller."""
+    frame = sys._getframe()  # type: Any
+    while frame is not None:
+        yield str(frame.f_globals.get("__name__")), frame.f_code.co_name
+        frame = frame.f_back
+
+
+def _is_training_step(graph, training):
+    # type: (Any, int) -> bool
+    if training in (_NOTHING, _OPTIMIZES):
+        return training == _OPTIMIZES
+    is_for_scipy = training == _GRADIENTS and any(module.startswith("scipy.optimize.") for module, _ in _frames())
+    return is_for_scipy or training >= _training_in(graph)
+
+
+def _was_training_step(graph, ops, has_gradients, writes):
+    # type: (Any, Set[Any], bool, bool) -> bool
+    """The rule of release 0.1.0, by which its records are followed."""
+    declared = {getattr(item, "op", item) for item in graph.get_collection("train_op")}
+    if declared & ops or any(_OPTIMIZER_KERNEL.match(op.type) for op in ops) or (has_gradients and writes):
+        return True
+    if has_gradients:
+        applied = {op.name for op in _upstream(op for op in graph.get_operations() if _WRITE.match(op.type))}
+        return not any(gradients & applied for _, gradients in _gradients[graph])
+    weights = {variable.op for variable in graph.get_collection("trainable_variables")}
+    has_optimizer = declared or _gradients.get(graph)
+    return not has_optimizer and any(_INCREMENT.match(op.type) and op.inputs[0].op in weights for op in ops)
+
+
 class Plan(object):
     """What running some fetches with some feeds does."""
 
-    def __init__(self, graph, elements, fed):
-        # type: (Any, List[Any], Set[str]) -> None
+    def __init__(self, graph, elements, fed, step_rule):
+        # type: (Any, List[Any], Set[str], int) -> None
         ops = _upstream([getattr(element, "op", element) for element in elements if element.name not in fed], fed)
         names = {op.name for op in ops}
         losses = [loss for loss, gradients in _gradients.get(graph, ()) if gradients & names]
         self.writes = any(_WRITE.match(op.type) or op.type in _CALLS_FUNCTION for op in ops)
-        self.trains = self._trains(graph, ops, bool(losses))
+        #: Whether it stores gradients. If it is no step, it is recorded all the same, for the sake of its feeds.
+        self.accumulates = self.writes and bool(losses)
+        if step_rule == STEP_RULE:
+            self.training = _training_by(graph, _upstream(getattr(element, "op", element) for element in elements))
+        else:
+            self.training = _OPTIMIZES if _was_training_step(graph, ops, bool(losses), self.writes) else _NOTHING
         #: The variables, if the call only reads some. Libraries do that in an order that varies with the release.
         self.reads = sorted(op.name for op in ops if not op.inputs) if all(op.type in _READS for op in ops) else []
         self.comparable = [_is_comparable(element) for element in elements]
         #: The name of the loss, if fetching it as well changes nothing.
         self.loss = None  # type: Optional[str]
-        if self.trains and losses and losses[-1] not in fed:
+        if self.training and losses and losses[-1] not in fed:
             loss = graph.get_tensor_by_name(losses[-1])
             added = (op for op in _upstream([loss.op], fed) - ops if "Var" not in op.type)
             if graph.is_fetchable(loss) and not any(op.type == "Placeholder" or op.op_def.is_stateful for op in added):
                 self.loss = loss.name
-
-    def _trains(self, graph, ops, has_gradients):
-        # type: (Any, Set[Any], bool) -> bool
-        declared = {getattr(item, "op", item) for item in graph.get_collection("train_op")}
-        if declared & ops or any(_OPTIMIZER_KERNEL.match(op.type) for op in ops):
-            return True
-        if not has_gradients:
-            if declared or _gradients.get(graph):
-                return False  # the graph has an optimizer, so this only adjusts weights between its steps
-            weights = {variable.op for variable in graph.get_collection("trainable_variables")}
-            return any(_INCREMENT.match(op.type) and op.inputs[0].op in weights for op in ops)
-        if self.writes:
-            return True
-        # Gradients that no op applies are for an optimizer outside the graph, such as SciPy's.
-        applied = {op.name for op in _upstream(op for op in graph.get_operations() if _WRITE.match(op.type))}
-        return not any(gradients & applied for _, gradients in _gradients[graph])
 
 
 class Call(object):
@@ -242,16 +310,17 @@ class Call(object):
 
     _plans = weakref.WeakKeyDictionary()  # type: MutableMapping[Any, Dict[Any, Plan]]
 
-    def __init__(self, session, fetches, feed_dict):
-        # type: (Any, Any, Any) -> None
+    def __init__(self, session, fetches, feed_dict, step_rule=STEP_RULE):
+        # type: (Any, Any, Any, int) -> None
         self.session, graph = session, session.graph
         leaves = _fetched(graph, fetches)
         self.feeds = _fed(graph, feed_dict)
         key = tuple(element.name for _, element in leaves), frozenset(tensor.name for tensor, _ in self.feeds)
         plans = self._plans.setdefault(graph, {})
         if key not in plans:
-            plans[key] = Plan(graph, [element for _, element in leaves], set(key[1]))
+            plans[key] = Plan(graph, [element for _, element in leaves], set(key[1]), step_rule)
         self.plan = plans[key]
+        self.trains = _is_training_step(graph, self.plan.training)
         #: (label, path, tensor) for each result that is compared.
         self.values = [
             (_label(path), path, element)
@@ -290,14 +359,11 @@ class Call(object):
 
 def _is_housekeeping():
     # type: () -> bool
-    frame = sys._getframe()  # type: Any
-    while frame is not None:
-        module = str(frame.f_globals.get("__name__"))
-        if module.startswith(("tensorflow", "tf_keras.", "keras.", "tf1compat._legacy.")):
-            if module.rpartition(".")[2] in _HOUSEKEEPING_MODULES or frame.f_code.co_name in _HOUSEKEEPING_FUNCTIONS:
-                return True
-        frame = frame.f_back
-    return False
+    return any(
+        module.rpartition(".")[2] in _HOUSEKEEPING_MODULES or function in _HOUSEKEEPING_FUNCTIONS
+        for module, function in _frames()
+        if module.startswith(("tensorflow", "tf_keras.", "keras.", "tf1compat._legacy."))
+    )
 
 
 # Variables
@@ -341,10 +407,10 @@ class Watcher(object):
     def __init__(self, folder):
         # type: (str) -> None
         self.folder = folder
-        self.steps = 0
+        self.steps, self.step_rule = 0, STEP_RULE
         #: For each session, the recorded variables that it holds; None once a call may have changed them.
         self.current = weakref.WeakKeyDictionary()  # type: MutableMapping[Any, Any]
-        self._calls_since_step = 0
+        self._calls_since_step, self._has_enough = 0, False
         self._owner = None  # type: Optional[int]
         self._lock = threading.Lock()
         self._thread = threading.local()
@@ -378,6 +444,12 @@ class Watcher(object):
             getattr(stream, "flush", lambda: None)()
         os._exit(0)
 
+    def finish(self):
+        # type: () -> None
+        """Records no more, but lets the script report on its last step: it is stopped as it starts the next."""
+        open(self.path("enough"), "w").close()
+        self._has_enough = True
+
     def _is_watched_process(self):
         # type: () -> bool
         if self._owner is None:
@@ -391,11 +463,11 @@ class Watcher(object):
 
     def _wants(self, call):
         # type: (Call) -> bool
-        if call.plan.trains:
+        if call.trains:
             return True
         is_own_thread = getattr(self._thread, "trains", False) or threading.current_thread().name == "MainThread"
         has_room = self._calls_since_step < MOST_CALLS_BETWEEN_STEPS
-        return bool(call.values) and is_own_thread and has_room and not _is_housekeeping()
+        return bool(call.values or call.plan.accumulates) and is_own_thread and has_room and not _is_housekeeping()
 
     def _dispatch(self, session, fetches, feed_dict, run):
         # type: (Any, Any, Any, Callable[[Optional[str], Any], Tuple[Any, Any]]) -> Any
@@ -403,16 +475,20 @@ class Watcher(object):
         if getattr(self._thread, "is_inside", False) or self._owner not in (None, os.getpid()):
             return run(None, None)[0]
         try:
-            call = Call(session, fetches, feed_dict)  # type: Optional[Call]
+            call = Call(session, fetches, feed_dict, self.step_rule)  # type: Optional[Call]
         except (KeyError, TypeError, ValueError):
             call = None
         if call is None:
             # Most likely a mistake, for which the session has the better words.
             self.current[session] = None
             return run(None, None)[0]
-        if self._wants(call):
+        if self._has_enough:
+            self._calls_since_step += 1
+            if call.trains or self._calls_since_step > MOST_CALLS_BETWEEN_STEPS:
+                self.stop()
+        elif self._wants(call):
             with self._lock:
-                if self._is_watched_process():
+                if not self._has_enough and self._is_watched_process():
                     return self._observe(call, run)
         try:
             return run(None, None)[0]
@@ -423,10 +499,10 @@ class Watcher(object):
     def _observe(self, call, run):
         # type: (Call, Callable[[Optional[str], Any], Tuple[Any, Any]]) -> Any
         self._thread.is_inside = True
-        self._thread.trains = call.plan.trains or getattr(self._thread, "trains", False)
+        self._thread.trains = call.trains or getattr(self._thread, "trains", False)
         self._calls_since_step += 1
         try:
-            return self.observe(call, lambda feeds: run(call.plan.loss, feeds))
+            return self.observe(call, lambda feeds: run(call.plan.loss if call.trains else None, feeds))
         finally:
             self._thread.is_inside = False
 
@@ -437,6 +513,7 @@ class Watcher(object):
             # On the subclasses, to stay outside whatever wraps BaseSession.run.
             kind.run = self._watched_run(vars(kind).get("run"), sessions.BaseSession)
             kind.make_callable = _callable_through_run
+            kind.partial_run = self._watched_partial_run(sessions.BaseSession)
             kind._make_callable_from_options = self._watched_callables(sessions.BaseSession)
         _watch_gradients()
 
@@ -451,6 +528,19 @@ class Watcher(object):
                     session, [fetches, loss] if loss else fetches, feeds, options, run_metadata
                 )
                 return tuple(result) if loss else (result, None)
+
+            return self._dispatch(session, fetches, feed_dict, run)
+
+        return watched
+
+    def _watched_partial_run(self, base):
+        # type: (Any) -> Callable[..., Any]
+        def watched(session, handle, fetches, feed_dict=None):
+            # type: (Any, str, Any, Any) -> Any
+            def run(loss, feeds):
+                # type: (Optional[str], Any) -> Tuple[Any, None]
+                feeds = feed_dict if feeds is None else {tensor.name: value for tensor, value in feeds}
+                return base.partial_run(session, handle, fetches, feeds), None
 
             return self._dispatch(session, fetches, feed_dict, run)
 
@@ -481,7 +571,9 @@ class Watcher(object):
 
 def _callable_through_run(session, fetches, feed_list=None, accept_options=False):
     # type: (Any, Any, Any, bool) -> Callable[..., Any]
-    return lambda *values, **options: session.run(fetches, dict(zip(feed_list or (), values)), **options)
+    if feed_list is None:
+        return lambda *options, **named: session.run(fetches, None, *options, **named)
+    return lambda *values, **named: session.run(fetches, dict(zip(feed_list, values)), **named)
 
 
 # Recording
@@ -491,7 +583,7 @@ class Recorder(Watcher):
     def __init__(self, job):
         # type: (Dict[str, Any]) -> None
         Watcher.__init__(self, job["folder"])
-        self._job = job
+        self._job, self._first_op_seed = job, _op_seeds()["FIRST_OP_SEED"]
         self._draws = []  # type: List[List[Any]]
         self._latest = {}  # type: Dict[Tuple[str, str], Tuple[bytes, int]]
 
@@ -499,7 +591,7 @@ class Recorder(Watcher):
         # type: (str, Any) -> List[Any]
         """The script's own seeds, and ours where it has none."""
         if seeds[1] is None:
-            seeds = self._job["seed"], _FIRST_OP_SEED + len(self._draws)
+            seeds = self._job["seed"], self._first_op_seed + len(self._draws)
         pair = [int(seeds[0]), None if tensorflow().is_tensor(seeds[1]) else int(seeds[1])]
         self._draws.append([scope] + pair)  # type: ignore[operator]
         return pair
@@ -544,7 +636,7 @@ class Recorder(Watcher):
 
     def observe(self, call, run):
         # type: (Call, Callable[[Any], Tuple[Any, Any]]) -> Any
-        entry = {"trains": call.plan.trains}  # type: Dict[str, Any]
+        entry = {"trains": call.trains, "rule": STEP_RULE}  # type: Dict[str, Any]
         entry["before"] = self._variables(call.session)
         entry["inputs"] = [self._store("input", tensor.name, tensor.dtype, array) for tensor, array in call.inputs()]
         entry["labels"] = call.labels()
@@ -559,13 +651,13 @@ class Recorder(Watcher):
             label: self._store("fetch", tensor.name, tensor.dtype, array)
             for label, tensor, array in call.outputs(result)
         }
-        if call.plan.trains:
+        if call.trains:
             entry.update(after=self._variables(call.session), loss=call.loss(result, added))
             self.count_step()
         self._write_call(entry)
         is_large = self._job["most_bytes"] and self._values.tell() > self._job["most_bytes"] and self.steps >= 2
-        if call.plan.trains and (self.steps >= self._job["steps"] or is_large):
-            self.stop()
+        if call.trains and (self.steps >= self._job["steps"] or is_large):
+            self.finish()
         return result
 
     def _write_call(self, entry):
@@ -581,7 +673,7 @@ def run_script(start):
     job, target = json.loads(sys.argv[1]), sys.argv[2:]
     ours = os.path.dirname(os.path.realpath(__file__))
     sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != ours]
-    _unfuse_shuffle_and_repeat()
+    _op_seeds()["unfuse_shuffle_and_repeat"]()
     start(job)
     # After TensorFlow's import, which draws numbers of its own.
     random.seed(job["seed"])

@@ -1,32 +1,27 @@
 """What runs when some ops are fetched: in which order, in which `cond` branch, in which loop."""
 
 from collections import defaultdict
-from typing import Any, Dict, FrozenSet, Iterable, Iterator, List, NamedTuple, Sequence, Tuple
+from typing import Collection, Dict, FrozenSet, Iterable, Iterator, List, NamedTuple, Sequence, Tuple
 
 from tf1compat._backend import tf
+from tf1compat._graph.ops import BACK_EDGES, ENTERS, EXITS, MERGES, SWITCHES
 from tf1compat._graph.walks import parents
-
-SWITCHES = frozenset({"Switch", "RefSwitch"})
-MERGES = frozenset({"Merge", "RefMerge"})
-ENTERS = frozenset({"Enter", "RefEnter"})
-EXITS = frozenset({"Exit", "RefExit"})
-BACK_EDGES = frozenset({"NextIteration", "RefNextIteration"})
-PLACEHOLDERS = frozenset({"Placeholder", "PlaceholderV2"})
+from tf1compat._types import Op, Tensor
 
 
 class Condition(NamedTuple):
     """Output `output` of `op` is a predicate, and its value is `branch`."""
 
-    op: Any
+    op: Op
     output: int
     branch: bool
 
     @classmethod
-    def of(cls, predicate: Any, branch: bool) -> "Condition":
+    def of(cls, predicate: Tensor, branch: bool) -> "Condition":
         return cls(predicate.op, predicate.value_index, branch)
 
     @property
-    def predicate(self) -> Any:
+    def predicate(self) -> Tensor:
         return self.op.outputs[self.output]
 
 
@@ -34,7 +29,7 @@ Conditions = FrozenSet[Condition]
 ALWAYS: Conditions = frozenset()
 
 
-def origin(predicate: Any) -> Any:
+def origin(predicate: Tensor) -> Tensor:
     """The tensor that a predicate merely passes on: several conds on one flag have one origin."""
     while True:
         op = predicate.op
@@ -55,25 +50,27 @@ def implies(given: Conditions, wanted: Conditions) -> bool:
 class Flow:
     """The ops that some roots need. Iterates over them parents first, apart from loops' back edges."""
 
-    def __init__(self, roots: Iterable[Any] = ()) -> None:
-        self.parents: Dict[Any, List[Any]] = {}
-        self.conditions: Dict[Any, Conditions] = {}
+    def __init__(self, roots: Iterable[Op] = (), fed: Collection[str] = ()) -> None:
+        """`fed` names the tensors that are given, and so need no op."""
+        self._fed = fed
+        self.parents: Dict[Op, List[Op]] = {}
+        self.conditions: Dict[Op, Conditions] = {}
         #: The loops around each op's outputs, outermost first.
-        self.loops: Dict[Any, Tuple[bytes, ...]] = {}
-        self.position: Dict[Any, int] = {}
+        self.loops: Dict[Op, Tuple[bytes, ...]] = {}
+        self.position: Dict[Op, int] = {}
         self.has_loops = False
-        self._edges: Dict[Any, List[Tuple[int, Any, int]]] = defaultdict(list)
-        self._types: Dict[Any, str] = {}
-        self._finished: Dict[Any, Any] = {}
+        self._edges: Dict[Op, List[Tuple[int, Op, int]]] = defaultdict(list)
+        self._types: Dict[Op, str] = {}
+        self._finished: Dict[Op, Op] = {}
         self.add(roots)
 
     def __contains__(self, op: object) -> bool:
         return op in self.conditions
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Op]:
         return iter(self.conditions)
 
-    def add(self, roots: Iterable[Any]) -> None:
+    def add(self, roots: Iterable[Op]) -> None:
         waiting = list(roots)[::-1]
         while waiting:
             stack = [waiting.pop()]
@@ -85,7 +82,7 @@ class Flow:
                         self._record(op)
                     continue
                 self._types[op] = op.type
-                self.parents[op] = parents(op)
+                self.parents[op] = parents(op, self._fed)
                 for parent in self.parents[op]:
                     if self._types[op] in MERGES and parent.type in BACK_EDGES:
                         self.has_loops = True
@@ -93,11 +90,13 @@ class Flow:
                     elif parent not in self.parents:
                         stack.append(parent)
 
-    def _record(self, op: Any) -> None:
+    def _record(self, op: Op) -> None:
         kind = self._types[op]
         self.position[op] = len(self.position)
         incoming = []
         for index, tensor in enumerate(op.inputs):
+            if self._fed and tensor.name in self._fed:
+                continue
             self._edges[tensor.op].append((tensor.value_index, op, index))
             if tensor.op in self.conditions:
                 incoming.append(self.conditions_of(tensor))
@@ -112,18 +111,22 @@ class Flow:
             loops += (op.get_attr("frame_name"),)
         self.loops[op] = loops[:-1] if kind in EXITS else loops
 
-    def conditions_of(self, tensor: Any) -> Conditions:
+    def conditions_of(self, tensor: Tensor) -> Conditions:
         """What must hold for the tensor to have a value."""
         op = tensor.op
         if self._types[op] in SWITCHES and op.inputs[1].op.type != "LoopCond":
             return self.conditions[op] | {Condition.of(op.inputs[1], tensor.value_index == 1)}
         return self.conditions[op]
 
-    def consumers(self, tensor: Any) -> List[Tuple[Any, int]]:
+    def loops_around(self, op: Op) -> Tuple[bytes, ...]:
+        """Like `loops`, but an Exit counts as inside."""
+        return self.loops[op.inputs[0].op] if self._types[op] in EXITS else self.loops[op]
+
+    def consumers(self, tensor: Tensor) -> List[Tuple[Op, int]]:
         """Each (op, input index) here that takes the tensor."""
         return [(op, index) for output, op, index in self._edges.get(tensor.op, ()) if output == tensor.value_index]
 
-    def finished(self, op: Any) -> Any:
+    def finished(self, op: Op) -> Op:
         """An op that runs once `op` has run or its branch has been passed over.
 
         Waiting for an op in an untaken branch would silently skip the op that waits.
@@ -134,7 +137,7 @@ class Flow:
         return self._finished[op]
 
 
-def _run_or_skipped(op: Any, conditions: Conditions) -> Any:
+def _run_or_skipped(op: Op, conditions: Conditions) -> Op:
     if not conditions:
         return op
     with tf.control_dependencies(None), tf.name_scope("run_or_skipped"):
@@ -147,7 +150,7 @@ def _run_or_skipped(op: Any, conditions: Conditions) -> Any:
         return tf.identity(tf.raw_ops.Merge(inputs=outcomes)[0]).op
 
 
-def copy_op(op: Any, inputs: Sequence[Any], name: str) -> Any:
+def copy_op(op: Op, inputs: Sequence[Tensor], name: str) -> Op:
     """An op like `op` on other inputs, under the current control dependencies."""
     attributes = {key: value for key, value in op.node_def.attr.items() if key != "_output_shapes"}
     with tf.device(op.device):

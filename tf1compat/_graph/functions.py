@@ -1,29 +1,11 @@
 """Looks inside the functions that control flow v2 and `tf.function` turn branches and bodies into."""
 
 from collections import defaultdict
-from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
+from typing import Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from tf1compat._backend import graphs
-
-CONDS = frozenset({"If", "StatelessIf"})
-LOOPS = frozenset({"While", "StatelessWhile"})
-CALLERS = CONDS | LOOPS | {"Case", "StatelessCase", "PartitionedCall", "StatefulPartitionedCall"}
-SHAPE_READERS = frozenset(
-    "Shape ShapeN Size Rank ZerosLike OnesLike VariableShape IsVariableInitialized VarIsInitializedOp".split()
-)
-_ONLY_LOOK = SHAPE_READERS | set(
-    "ReadVariableOp ResourceGather ResourceGatherNd VarHandleOp Variable VariableV2".split()
-)
-_RESOURCE_WRITERS = (
-    "AssignVariableOp",
-    "AssignAddVariableOp",
-    "AssignSubVariableOp",
-    "ResourceApply",
-    "ResourceSparseApply",
-    "ResourceScatter",
-    "ResourceStridedSliceAssign",
-    "ResourceCountUpTo",
-)
+from tf1compat._graph.ops import CALLERS, CONDS, LOOPS, SHAPE_READERS, has_side_effects, writes_resource
+from tf1compat._types import Graph, Message, Op
 
 
 class Effect(NamedTuple):
@@ -36,19 +18,11 @@ class Effect(NamedTuple):
     awaited: bool
 
 
-def writes_resource(op_type: str) -> bool:
-    return op_type.startswith(_RESOURCE_WRITERS)
-
-
-def has_side_effects(graph: Any, op_type: str) -> bool:
-    return op_type not in _ONLY_LOOK and graphs.is_stateful(graph, op_type)
-
-
 def producer(node_input: str) -> str:
     return node_input.lstrip("^").split(":")[0]
 
 
-def callees(node: Any) -> List[Tuple[str, int, Optional[bool]]]:
+def callees(node: Message) -> List[Tuple[str, int, Optional[bool]]]:
     """Each function that a NodeDef calls, the input at which its arguments start, and its branch."""
     if node.op in CONDS:
         return [(node.attr["then_branch"].func.name, 1, True), (node.attr["else_branch"].func.name, 1, False)]
@@ -62,11 +36,11 @@ def callees(node: Any) -> List[Tuple[str, int, Optional[bool]]]:
 class Body:
     """One function, indexed."""
 
-    def __init__(self, definition: Any) -> None:
+    def __init__(self, definition: Message) -> None:
         self.arguments = [argument.name for argument in definition.signature.input_arg]
         self.results = [producer(definition.ret[result.name]) for result in definition.signature.output_arg]
         self.nodes = {node.name: node for node in definition.node_def}
-        self.consumers: Dict[str, List[Tuple[Any, int]]] = defaultdict(list)
+        self.consumers: Dict[str, List[Tuple[Message, int]]] = defaultdict(list)
         for node in definition.node_def:
             for index, source in enumerate(node.input):
                 if not source.startswith("^"):
@@ -83,7 +57,7 @@ class Body:
 class Library:
     """The functions of one graph."""
 
-    def __init__(self, graph: Any) -> None:
+    def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._bodies: Dict[str, Body] = {}
 
@@ -92,7 +66,7 @@ class Library:
             self._bodies[name] = Body(graphs.function_definition(self._graph, name))
         return self._bodies[name]
 
-    def effects(self, node: Any, index: int) -> Iterator[Effect]:
+    def effects(self, node: Message, index: int) -> Iterator[Effect]:
         """What a calling NodeDef does with the variable at its input `index`."""
         for name, first_argument, branch in callees(node):
             body = self.body(name)
@@ -108,12 +82,16 @@ class Library:
                     elif user.op not in SHAPE_READERS:
                         yield Effect(writes_resource(user.op), branch, awaited)
 
-    def is_repeatable(self, node: Any) -> bool:
-        """Whether running a calling NodeDef twice is the same as running it once."""
-        inner = (each for name, _, _ in callees(node) for each in self.body(name).nodes.values())
-        return all(self.is_repeatable(n) if n.op in CALLERS else not has_side_effects(self._graph, n.op) for n in inner)
+    def types_called(self, node: Message) -> Set[str]:
+        """The types of the ops that a calling NodeDef runs, at any depth."""
+        inner = [each for name, _, _ in callees(node) for each in self.body(name).nodes.values()]
+        return {each.op for each in inner}.union(*(self.types_called(each) for each in inner if each.op in CALLERS))
 
-    def awaits(self, node: Any, op: Any) -> bool:
+    def is_repeatable(self, node: Message) -> bool:
+        """Whether running a calling NodeDef twice is the same as running it once."""
+        return not any(has_side_effects(self._graph, kind) for kind in self.types_called(node) - CALLERS)
+
+    def awaits(self, node: Message, op: Op) -> bool:
         """Whether a calling NodeDef cannot finish without `op`, which was made inside some function."""
         for name, _, _ in callees(node):
             body = self.body(name)

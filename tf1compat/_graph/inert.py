@@ -4,21 +4,23 @@ Fused batch norm with a `training` tensor always writes its moving statistics, b
 the only time it reads them, it subtracts a difference times zero.
 """
 
-from typing import Any, Optional
+from typing import Optional
 
 from tf1compat._backend import tf
-from tf1compat._graph.flow import MERGES, SWITCHES, Condition, Conditions, Flow, exclude_each_other
-from tf1compat._graph.functions import CONDS, Library, callees, producer
+from tf1compat._graph.flow import Condition, Conditions, Flow, exclude_each_other
+from tf1compat._graph.functions import Library, callees, producer
+from tf1compat._graph.ops import CONDS, MERGES, SWITCHES
+from tf1compat._types import Message, Op, Tensor
 
 _DEEPEST = 16
 
 
-def is_inert(write: Any, given: Conditions, flow: Flow, library: Library) -> bool:
+def is_inert(write: Op, given: Conditions, flow: Flow, library: Library) -> bool:
     """Whether `write` provably adds or subtracts zero whenever `given` holds."""
     if not given or not write.type.startswith(("AssignAdd", "AssignSub")):
         return False
 
-    def value(tensor: Any, depth: int) -> Optional[float]:
+    def value(tensor: Tensor, depth: int) -> Optional[float]:
         op = tensor.op
         if depth > _DEEPEST:
             return None
@@ -47,11 +49,11 @@ def is_inert(write: Any, given: Conditions, flow: Flow, library: Library) -> boo
     return value(write.inputs[1], 0) == 0.0
 
 
-def _scalar(proto: Any) -> Optional[float]:
+def _scalar(proto: Message) -> Optional[float]:
     return None if proto.tensor_shape.dim or proto.dtype == tf.string else float(tf.make_ndarray(proto))
 
 
-def _branch_result(tensor: Any, given: Conditions, library: Library) -> Optional[float]:
+def _branch_result(tensor: Tensor, given: Conditions, library: Library) -> Optional[float]:
     for name, _, branch in callees(tensor.op.node_def):
         if exclude_each_other(frozenset({Condition.of(tensor.op.inputs[0], not branch)}), given):
             body = library.body(name)

@@ -9,7 +9,7 @@ from typing import Any, Optional, Tuple
 import numpy as np
 
 from tf1compat._backend import tf
-from tf1compat._backend.patches import get_seed
+from tf1compat._backend.session.seeds import get_seed
 from tf1compat._legacy.contrib.learn import datasets, files
 from tf1compat.errors import InvalidTypeError, InvalidValueError
 

@@ -53,6 +53,7 @@ def install(
     python2: bool = False,
     verbose: bool = False,
     show_deprecations: bool = False,
+    tf32: bool = False,
 ) -> None:
     """From now on, the user's `import tensorflow` gives TensorFlow 1.15's namespace, in child processes too.
 
@@ -68,9 +69,10 @@ def install(
         python2=earlier.python2 or python2,
         verbose=earlier.verbose or verbose,
         show_deprecations=earlier.show_deprecations or show_deprecations,
+        tf32=earlier.tf32 or tf32,
     )
     _activate(wanted)
     _seed(seed)
     os.environ.update(settings.environment(wanted))
     if "tf1compat.v1._startup" in sys.modules:
-        sys.modules["tf1compat.v1._startup"].apply(settings.Settings(seed=seed, max_steps=max_steps))
+        sys.modules["tf1compat.v1._startup"].apply(settings.Settings(seed=seed, max_steps=max_steps, tf32=tf32))

@@ -22,6 +22,7 @@ class Settings(NamedTuple):
     script: str = ""
     #: ("module:function", JSON value): each function is called with its value once the view is up.
     plugins: Sequence[Tuple[str, Any]] = ()
+    tf32: bool = False
 
 
 #: What is in force in this process; None where nothing is redirected.

@@ -1,7 +1,11 @@
 """The fast `Session.run`, and the tuner."""
 
+import contextlib
 import functools
 import os
+
+#: What importing a module raises if TensorFlow no longer has a private name that it needs.
+LOST_NAME = (AttributeError, ImportError)
 
 
 def is_on() -> bool:
@@ -23,8 +27,11 @@ def keep_freed_pages() -> None:
 def start() -> None:
     """Gives every session of the process the fast `run`, unless it is switched off."""
     if is_on():
-        from tf1compat._backend import patches
-        from tf1compat._speed.fast_run import accelerate
+        from tf1compat._backend.session import hook
 
-        patches.wrap_run(accelerate)
         keep_freed_pages()
+        # It rests on private names. Where one is gone, the plain `run` gives the same results.
+        with contextlib.suppress(*LOST_NAME):
+            from tf1compat._speed.fast_run import accelerate
+
+            hook.register(hook.Place.FAST_PATH, accelerate)

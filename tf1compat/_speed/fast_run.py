@@ -3,10 +3,11 @@
 import sys
 from typing import Any, Dict, Iterable, List, NamedTuple, Optional, Tuple
 
-from tf1compat._backend.patches import Function
-from tf1compat._backend.session.prepared_run import flatten_feeds, state_of
-from tf1compat._speed.fetches import leaves_of, nest_like
+from tf1compat._backend.session.hook import Run
+from tf1compat._backend.session.prepared_run import Options, flatten_feeds, state_of
+from tf1compat._graph.fetches import leaves_of, nest_like
 from tf1compat._speed.scheduling import ScheduledRun
+from tf1compat._types import Feeds, Fetches, Session
 
 #: For each session. A full cache is emptied: unlike an eviction order, that needs no lock.
 MOST_ENTRIES = 1024
@@ -19,26 +20,28 @@ class _Entry(NamedTuple):
     #: None where only the real `run` will do.
     prepared: Optional[ScheduledRun]
     #: Keys are made of ids, as `==` on tensors may build an op. While these objects live, no other has their ids.
-    named: List[Any]
+    named: List[Fetches]
 
 
-def cache_of(session: Any) -> Dict[Any, _Entry]:
+def cache_of(session: Session) -> Dict[Any, _Entry]:
     """Lives and dies with the session."""
     return vars(session).setdefault(_CACHE, {})
 
 
-def _interned(elements: Iterable[Any]) -> List[Any]:
+def _interned(elements: Iterable[Fetches]) -> List[Fetches]:
     return [sys.intern(element) if type(element) is str else element for element in elements]
 
 
-def _prepare(session: Any, leaves: List[Any], feed_keys: List[Any]) -> Optional[ScheduledRun]:
+def _prepare(session: Session, leaves: List[Fetches], feed_keys: List[Fetches]) -> Optional[ScheduledRun]:
     try:
         return ScheduledRun(session, leaves, feed_keys)
-    except (TypeError, ValueError):
+    except (AttributeError, TypeError, ValueError):
         return None
 
 
-def _run_any(run: Function, session: Any, fetches: Any, feed_dict: Any, options: Any, run_metadata: Any) -> Any:
+def _run_any(
+    run: Run, session: Session, fetches: Fetches, feed_dict: Feeds, options: Options, run_metadata: Options
+) -> Any:
     """Nested calls, and those that the cache has yet to learn."""
     try:
         leaves = _interned(leaves_of(fetches))
@@ -73,10 +76,12 @@ def _run_any(run: Function, session: Any, fetches: Any, feed_dict: Any, options:
     return results
 
 
-def accelerate(run: Function) -> Function:
+def accelerate(run: Run) -> Run:
     """`run`, with a cache."""
 
-    def fast_run(self: Any, fetches: Any, feed_dict: Any = None, options: Any = None, run_metadata: Any = None) -> Any:
+    def fast_run(
+        self: Session, fetches: Fetches, feed_dict: Feeds = None, options: Options = None, run_metadata: Options = None
+    ) -> Any:
         # The commonest call, a flat list or a single fetch with a flat dict, is found without taking anything apart.
         feeds = _NO_FEEDS if feed_dict is None else feed_dict
         cache = getattr(self, _CACHE, None)

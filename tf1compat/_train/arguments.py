@@ -1,19 +1,22 @@
 """Checks and normalises the arguments that several functions of the library share."""
 
-from typing import Any, Iterable, List, Sequence
+from typing import Any, Iterable, List, Optional, Sequence
 
 from tf1compat import errors
 from tf1compat._backend import optimizers, tf
+from tf1compat._graph.fetches import leaves_of
 
 
-def flatten(things: Any) -> List[Any]:
-    """The leaves of lists, tuples, sets, dicts, generators and partitioned variables."""
+def _items(things: object) -> Optional[Iterable[object]]:
     if isinstance(things, dict):
-        things = things.values()
+        return things.values()
     is_leaf = isinstance(things, (str, bytes)) or tf.is_tensor(things) or optimizers.is_variable(things)
-    if is_leaf or not isinstance(things, Iterable) or hasattr(things, "ndim"):
-        return [things]
-    return [leaf for thing in things for leaf in flatten(thing)]
+    return things if isinstance(things, Iterable) and not is_leaf and not hasattr(things, "ndim") else None
+
+
+def flatten(things: object) -> List[Any]:
+    """The leaves of lists, tuples, sets, dicts, generators and partitioned variables."""
+    return leaves_of(things, _items)
 
 
 def as_variables(var_list: Any) -> List[Any]:

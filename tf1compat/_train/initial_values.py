@@ -4,8 +4,8 @@ from typing import Any, Dict, Optional
 
 from tf1compat._backend import tf
 from tf1compat._graph.accesses import variable_behind
-from tf1compat._graph.flow import MERGES, Flow, copy_op, origin
-from tf1compat._graph.functions import CONDS
+from tf1compat._graph.flow import Flow, copy_op, origin
+from tf1compat._graph.ops import CONDS, MERGES
 
 
 def initial_value_now(slot: Any) -> Any:

@@ -6,8 +6,9 @@ from typing import Any, Callable, Dict, List, Sequence
 from tf1compat import errors
 from tf1compat._backend import graphs, optimizers, tf
 from tf1compat._graph.accesses import handles, written_variables
-from tf1compat._graph.flow import SWITCHES, Flow
+from tf1compat._graph.flow import Flow
 from tf1compat._graph.functions import Library
+from tf1compat._graph.ops import SWITCHES
 from tf1compat._train.state import nested_optimizers
 
 _EQUIVALENTS = {

@@ -7,9 +7,10 @@ from collections import defaultdict
 from typing import Any, Container, Dict, Iterator, List, Optional, Sequence, Tuple
 
 from tf1compat._backend import tf
-from tf1compat._graph.accesses import VARIABLES, variable_behind, written_variables
-from tf1compat._graph.flow import MERGES, PLACEHOLDERS, SWITCHES, Flow, copy_op
+from tf1compat._graph.accesses import variable_behind, written_variables
+from tf1compat._graph.flow import Flow, copy_op
 from tf1compat._graph.functions import Library
+from tf1compat._graph.ops import MERGES, PLACEHOLDERS, SWITCHES, VARIABLES
 from tf1compat._graph.walks import ancestors
 
 CallSite = Tuple[Tuple[str, int], ...]

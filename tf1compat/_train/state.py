@@ -7,7 +7,7 @@ from typing import Any, Dict, Iterator, List, Optional, Sequence
 
 from tf1compat import errors
 from tf1compat._backend import optimizers, tf
-from tf1compat._graph.flow import PLACEHOLDERS
+from tf1compat._graph.ops import PLACEHOLDERS
 from tf1compat._graph.walks import ancestors
 from tf1compat._train import arguments
 from tf1compat._train.initial_values import initial_value_now

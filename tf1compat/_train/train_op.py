@@ -8,7 +8,8 @@ from tf1compat import errors
 from tf1compat._backend import graphs, optimizers, tf
 from tf1compat._graph.accesses import written_variables
 from tf1compat._graph.flow import Flow, copy_op
-from tf1compat._graph.functions import CALLERS, Library
+from tf1compat._graph.functions import Library
+from tf1compat._graph.ops import CALLERS
 from tf1compat._graph.races import Races
 from tf1compat._graph.walks import ancestors
 from tf1compat._train import arguments, keras_optimizers, slots, state

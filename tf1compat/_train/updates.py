@@ -6,8 +6,9 @@ from typing import Any, Iterator, List, Optional, Set, Tuple
 from tf1compat import errors
 from tf1compat._backend import graphs, tf
 from tf1compat._graph.accesses import handles, written_variables
-from tf1compat._graph.flow import ALWAYS, MERGES, Flow, implies
-from tf1compat._graph.functions import CALLERS, Library
+from tf1compat._graph.flow import ALWAYS, Flow, implies
+from tf1compat._graph.functions import Library
+from tf1compat._graph.ops import CALLERS, MERGES
 from tf1compat._graph.walks import ancestors, parents
 from tf1compat._train import keras_updates
 from tf1compat._train.arguments import Scope, flatten, require_graph

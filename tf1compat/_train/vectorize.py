@@ -8,7 +8,8 @@ from typing import Any, Callable, Dict, List, Sequence
 
 from tf1compat import errors
 from tf1compat._backend import graphs, tf
-from tf1compat._graph.flow import MERGES, SWITCHES, Flow, copy_op
+from tf1compat._graph.flow import Flow, copy_op
+from tf1compat._graph.ops import MERGES, SWITCHES
 
 _NEED_ONE_ROW = frozenset({"Rank", "Shape", "ShapeN", "Size"})
 

@@ -2,7 +2,7 @@
 
 from typing import Any, Callable
 
-from tensorflow.python.framework import op_def_registry, ops
+from tensorflow.python.framework import ops
 from tensorflow.python.ops import control_flow_util
 from tensorflow.python.training.saving import saveable_object
 
@@ -21,11 +21,6 @@ def in_while_loop() -> bool:
 
 def in_xla_computation() -> bool:
     return bool(control_flow_util.GraphOrParentsInXlaContext(tf.get_default_graph()))
-
-
-def is_stateful(op_type: str) -> bool:
-    definition = op_def_registry.get(op_type)
-    return definition is None or definition.is_stateful
 
 
 def register_missing_gradient(op_type: str, gradient: Callable[..., object]) -> None:

@@ -6,9 +6,7 @@ import importlib.util
 from typing import Any, List, Optional
 
 from tf1compat import errors
-from tf1compat._backend import tf
-
-_RELEASE = tuple(int(part) for part in tf.__version__.split(".")[:2])
+from tf1compat._backend import RELEASE, tf
 
 #: Where Keras 2 has kept the modules that it does not export, newest first.
 _INTERNAL = {
@@ -32,15 +30,15 @@ _SESSION_STATE = ("backend.get_session", "backend.set_session")
 
 
 def _package() -> Optional[str]:
-    if _RELEASE < (2, 6):
+    if RELEASE < (2, 6):
         return "tensorflow.python.keras"
-    if _RELEASE < (2, 16):
+    if RELEASE < (2, 16):
         return "keras"
     return "tf_keras" if importlib.util.find_spec("tf_keras") else None
 
 
 def _pip_line() -> str:
-    command = 'pip install "tf-keras=={}.{}.*"'.format(*_RELEASE)
+    command = 'pip install "tf-keras=={}.{}.*"'.format(*RELEASE)
     metadata = importlib.import_module("importlib.metadata")
     try:
         metadata.distribution("tensorflow")

@@ -7,9 +7,11 @@ import contextlib
 import ctypes
 import os
 import platform
-from typing import Any
+from typing import Any, Callable
 
 from tf1compat._backend import IS_ORIGINAL, tf
+from tf1compat._backend.session import config_of
+from tf1compat._types import Session
 
 #: Serialized `RunOptions`.
 OPTIONS: bytes = tf.RunOptions(inter_op_thread_pool=-1).SerializeToString()
@@ -32,7 +34,7 @@ def _mode_functions() -> Any:
 _get_mode, _set_mode = _mode_functions()
 
 
-def call_as_pool(function: Any, *arguments: Any) -> Any:
+def call_as_pool(function: Callable[..., Any], *arguments: Any) -> Any:
     saved = _Mode()
     _get_mode(saved)
     try:
@@ -42,9 +44,12 @@ def call_as_pool(function: Any, *arguments: Any) -> Any:
         _set_mode(saved)
 
 
-def is_possible(session: Any, has_loops: bool) -> bool:
+def is_possible(session: Session, has_loops: bool) -> bool:
     """A timeout needs a second thread, and 1.15 would recurse once for each op of each iteration of a loop."""
-    config = session._config or tf.ConfigProto()
+    try:
+        config = config_of(session)
+    except AttributeError:
+        return False
     is_there_already = config.inter_op_parallelism_threads < 0 or "-" in os.environ.get("TF_NUM_INTEROP_THREADS", "")
     has_own_rules = config.operation_timeout_in_ms or config.session_inter_op_thread_pool or is_there_already
     return not (session.sess_str or has_own_rules or (IS_ORIGINAL and has_loops)) and _set_mode is not None

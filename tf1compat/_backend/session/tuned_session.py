@@ -6,46 +6,32 @@ A session finds feeds and fetches by name, so the tensors of the one graph serve
 import contextlib
 import functools
 import threading
-from typing import Any, Dict, Iterator, List, Optional
+from typing import Any, Dict, Iterator, Optional
 
 from tensorflow.python.client import session as sessions
 from tensorflow.python.framework import c_api_util
 
-from tf1compat import errors
-from tf1compat._backend import moved, tf
+from tf1compat import _patches, errors
+from tf1compat._backend import RELEASE, moved, tf
+from tf1compat._backend.session import BaseSession
+from tf1compat._types import Graph, Message, Session
 
 c_api: Any = sessions.tf_session
 
-_RELEASE = tuple(int(part) for part in tf.__version__.split(".")[:2])
 _SUBSTITUTE = "_tf1compat_substitute"
 
 
 def onednn_is_on() -> Optional[bool]:
     """None where it cannot be switched."""
-    return moved.find("IsMklEnabled", "python.util._pywrap_util_port")() if _RELEASE >= (2, 5) else None
+    return moved.find("IsMklEnabled", "python.util._pywrap_util_port")() if RELEASE >= (2, 5) else None
 
 
-def config_of(session: Any) -> Any:
-    return session._config or tf.ConfigProto()
-
-
-def runs_on_this_cpu(session: Any) -> bool:
+def runs_on_this_cpu(session: Session) -> bool:
     return not session.sess_str and all(device.device_type.endswith("CPU") for device in session.list_devices())
 
 
-def is_stateful(graph: Any, op_type: str) -> bool:
-    find = getattr(graph, "op_def_for_type", None) or graph._get_op_def
-    return find(op_type).is_stateful
-
-
-def elements_of(graph: Any, fetches: Any) -> List[Any]:
-    """The tensors and operations that `fetches` comes to."""
-    with graph.as_default():
-        return sessions._FetchMapper.for_fetch(fetches).unique_fetches()
-
-
 @contextlib.contextmanager
-def _c_graph(graph: Any) -> Iterator[Any]:
+def _c_graph(graph: Graph) -> Iterator[Any]:
     if hasattr(graph._c_graph, "get"):
         with graph._c_graph.get() as handle:
             yield handle
@@ -53,7 +39,7 @@ def _c_graph(graph: Any) -> Iterator[Any]:
         yield graph._c_graph
 
 
-def _import(graph: Any, graph_def: Any, present: Dict[str, Any]) -> None:
+def _import(graph: Graph, graph_def: Message, present: Dict[str, Any]) -> None:
     """Adds nodes to the C graph only. They may read the C ops that are `present`, and join them."""
     scoped = c_api_util.ScopedTFImportGraphDefOptions()
     c_api.TF_ImportGraphDefOptionsSetValidateColocationConstraints(scoped.options, False)
@@ -76,19 +62,19 @@ def _import(graph: Any, graph_def: Any, present: Dict[str, Any]) -> None:
 
 
 class _Substitute:
-    def __init__(self, graph_def: Any) -> None:
+    def __init__(self, graph_def: Message) -> None:
         self.graph = tf.Graph()
         self._ops: Dict[str, Any] = {}
         self._version = -1
         self._lock = threading.Lock()
         self._add(graph_def)
 
-    def _add(self, graph_def: Any) -> None:
+    def _add(self, graph_def: Message) -> None:
         new = tf.GraphDef(versions=graph_def.versions, library=graph_def.library)
         new.node.extend(node for node in graph_def.node if node.name not in self._ops)
         _import(self.graph, new, self._ops)
 
-    def catch_up(self, original: Any) -> None:
+    def catch_up(self, original: Graph) -> None:
         with self._lock:
             version = original.version
             if version != self._version:
@@ -106,23 +92,23 @@ class _Substitute:
 @functools.lru_cache(maxsize=None)
 def track_sessions() -> None:
     """Every way to run a session first hands it the graph's new ops. That is where a substitute is kept up to date."""
-    extend = sessions.BaseSession._extend_graph
+    extend = BaseSession._extend_graph
 
-    def extend_both(session: Any) -> None:
+    def extend_both(session: Session) -> None:
         substitute = vars(session).setdefault(_SUBSTITUTE, None)
         if substitute is not None:
             substitute.catch_up(session.graph)
         extend(session)
 
-    sessions.BaseSession._extend_graph = extend_both
+    _patches.replace("tuned graph", BaseSession, "_extend_graph", extend_both)
 
 
-def is_fresh(session: Any) -> bool:
+def is_fresh(session: Session) -> bool:
     """Whether it has run nothing, and so holds no state. Needs `track_sessions`."""
     return _SUBSTITUTE not in vars(session)
 
 
-def substitute(session: Any, graph_def: Any) -> None:
+def substitute(session: Session, graph_def: Message) -> None:
     """Has a fresh session run `graph_def`, which has an op for each name in the session's graph."""
     assert is_fresh(session)
     copy = _Substitute(graph_def)

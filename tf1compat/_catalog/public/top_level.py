@@ -4,7 +4,7 @@ from tf1compat._catalog.rows import Modules, same_as, supplied
 
 _VERSION = "tf1compat._legacy.version"
 # So that `run --seed` holds for ops that derive their own seeds.
-_GET_SEED = supplied("tf1compat._backend.patches", "get_seed", on_original=True)
+_GET_SEED = supplied("tf1compat._backend.session.seeds", "get_seed", on_original=True)
 
 MODULES: Modules = {
     "": [

@@ -4,6 +4,8 @@ from typing import Any, Dict, List, Optional
 
 import numpy as np
 
+from tf1compat._types import Op
+
 Outcome = Dict[str, Any]
 
 _OF_A_SCALAR = 1e-4
@@ -20,7 +22,7 @@ def _norm(value: Any) -> float:
     return float(np.linalg.norm(np.abs(value[np.isfinite(value)]).astype(np.float64)))
 
 
-def _distance(first: Any, second: Any) -> float:
+def _distance(first: Op, second: Any) -> float:
     first, second = np.atleast_1d(first, second)
     if first.shape != second.shape or not np.array_equal(np.isfinite(first), np.isfinite(second)):
         return np.inf

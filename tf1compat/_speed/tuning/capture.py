@@ -5,11 +5,12 @@ from typing import Any, Dict, Iterator, List, NamedTuple, Set
 
 import numpy as np
 
-from tf1compat._backend import tf
-from tf1compat._backend.session import tuned_session
+from tf1compat._backend import graphs, tf
 from tf1compat._backend.session.prepared_run import flatten_feeds
+from tf1compat._graph.fetches import roots_of
+from tf1compat._graph.ops import ENTERS, LOOPS, OUTSIDE, RANDOM, VARIABLES
 from tf1compat._graph.walks import parents, reachable
-from tf1compat._speed import graphs
+from tf1compat._types import Element, Feeds, Graph, Message, Op
 
 MOST_BYTES = 2 << 30
 # Stateful, but with no state beyond the variables and the step itself.
@@ -18,7 +19,6 @@ _SELF_CONTAINED = re.compile(
     r"|Resource(Gather|Scatter|Apply|SparseApply|StridedSlice|CountUpTo)|(Sparse)?Apply|Scatter|TensorArray|Stack"
     r"|Assert$|Print$|CheckNumerics"
 )
-_STATELESS_IN_NAME_ONLY = re.compile(r".*PyFunc|ReadFile|WriteFile|MatchingFiles|Save|Restore|MergeV2Checkpoints|Debug")
 
 
 class Untunable(Exception):
@@ -35,7 +35,7 @@ class Step(NamedTuple):
     has_loops: bool
 
 
-def _functions_called(node: Any, library: Dict[str, Any]) -> Iterator[str]:
+def _functions_called(node: Message, library: Dict[str, Any]) -> Iterator[str]:
     named = (function.name for value in node.attr.values() for function in (value.func, *value.list.func))
     return (name for name in (node.op, *named) if name in library)
 
@@ -43,7 +43,7 @@ def _functions_called(node: Any, library: Dict[str, Any]) -> Iterator[str]:
 class Capture:
     """Is made before a step, which must then fetch `extra_fetches` too, and finished after it."""
 
-    def __init__(self, graph: Any, fetched: List[Any], feed_dict: Any) -> None:
+    def __init__(self, graph: Graph, fetched: List[Element], feed_dict: Feeds) -> None:
         self._graph = graph
         self._library = {function.signature.name: function for function in graph.as_graph_def().library.function}
         self._fetches = sorted(element.name for element in fetched)
@@ -52,34 +52,34 @@ class Capture:
         except (KeyError, TypeError, ValueError) as error:
             raise Untunable(f"its feeds cannot be copied ({error})") from None
         self._fed = {tensor.name for tensor in self._feeds}
-        roots = (graphs.op_named(graph, name) for name in self._fetches if name not in self._fed)
+        roots = roots_of(graph, [name for name in self._fetches if name not in self._fed])
         self._outside: Set[Any] = set()
         self.ops = reachable(roots, self._needs)
         self.extra_fetches = {op.name: self._fetchable_outputs(op) for op in self._outside}
-        self._reads = {op.name: self._read(op) for op in self.ops if op.type in graphs.VARIABLES}
+        self._reads = {op.name: self._read(op) for op in self.ops if op.type in VARIABLES}
         if sum((read.shape.num_elements() or 0) * read.dtype.size for read in self._reads.values()) > MOST_BYTES:
             raise Untunable(f"its variables take more than {MOST_BYTES >> 30} GiB")
 
-    def _stays_inside(self, node: Any) -> bool:
-        is_stateful = tuned_session.is_stateful(self._graph, node.op)
-        return not _STATELESS_IN_NAME_ONLY.match(node.op) and (not is_stateful or bool(_SELF_CONTAINED.match(node.op)))
+    def _stays_inside(self, node: Message) -> bool:
+        is_stateful = graphs.is_stateful(self._graph, node.op)
+        return not OUTSIDE.match(node.op) and (not is_stateful or bool(_SELF_CONTAINED.match(node.op)))
 
-    def _needs(self, op: Any) -> List[Any]:
+    def _needs(self, op: Op) -> List[Any]:
         node = op.node_def
         called = reachable(_functions_called(node, self._library), self._nested_functions)
         for inner in (inner for name in called for inner in self._library[name].node_def):
             # A function's kernels are not shared between calls that fetch different things.
             if not (self._stays_inside(inner) or any(_functions_called(inner, self._library))):
                 raise Untunable(f"{op.name} calls a function that holds a {inner.op} op")
-        if not (called or self._stays_inside(node) or graphs.RANDOM.match(op.type)) or "Queue" in op.type:
+        if not (called or self._stays_inside(node) or RANDOM.match(op.type)):
             self._outside.add(op)
             return []
-        return [tensor.op for tensor in op.inputs if tensor.name not in self._fed] + op.control_inputs
+        return parents(op, self._fed)
 
     def _nested_functions(self, name: str) -> List[str]:
         return [called for node in self._library[name].node_def for called in _functions_called(node, self._library)]
 
-    def _fetchable_outputs(self, op: Any) -> List[Any]:
+    def _fetchable_outputs(self, op: Op) -> List[Any]:
         branch = reachable([op], lambda op: [] if op.type in ("Merge", "Exit") else parents(op))
         if not self._graph.is_fetchable(op) or any(source.type.endswith("Switch") for source in branch):
             raise Untunable(f"{op.name} ({op.type}) reaches outside the graph from within a loop or a branch")
@@ -103,5 +103,5 @@ class Capture:
         except (TypeError, ValueError, OverflowError, tf.errors.OpError) as error:
             raise Untunable(f"its feeds or variables cannot be copied ({type(error).__name__})") from None
         outside = {name: [np.array(value) for value in values] for name, values in extra_results.items()}
-        has_loops = any(op.type in (*graphs.ENTERS, "While", "StatelessWhile") for op in self.ops)
+        has_loops = any(op.type in ENTERS | LOOPS for op in self.ops)
         return Step(self._fetches, feeds, outside, variables, has_loops)

@@ -4,9 +4,10 @@ import collections
 import re
 from typing import Any, Dict, List, NamedTuple, Optional
 
-from tf1compat._backend import tf
-from tf1compat._speed import graphs
+from tf1compat._backend import graphs, tf
+from tf1compat._graph.flow import Flow
 from tf1compat._speed.tuning.patterns import Found, match, op, scalar_value
+from tf1compat._types import Graph, Tensor
 
 _ADD = "Add|AddV2"
 _LOOP_STATE = re.compile(r"TensorArray|Stack|ReadVariableOp")
@@ -68,7 +69,7 @@ class Loop(NamedTuple):
     control_inputs: List[Any]
 
 
-def _consumer(tensor: Any, kind: str) -> Any:
+def _consumer(tensor: Tensor, kind: str) -> Any:
     found = [consumer for consumer in tensor.consumers() if consumer.type == kind]
     return found[0].outputs[0] if len(found) == 1 else None
 
@@ -96,7 +97,7 @@ def _layer(cell: Found, has_ended: Any) -> Optional[Layer]:
     return None if any(part is None for part in layer) else layer
 
 
-def _is_zero(tensor: Any) -> bool:
+def _is_zero(tensor: Tensor) -> bool:
     if tensor.op.type == "Const":
         return not tf.make_ndarray(tensor.op.get_attr("value")).any()
     return match(tensor, op("Fill", "shape", 0)) is not None
@@ -141,7 +142,7 @@ def _recognise(ops: List[Any]) -> Optional[Loop]:
 
     # Anything else that the loop carried or changed would be lost.
     carried = sum(op.type == "Merge" and op.outputs[0].dtype != tf.int32 for op in ops)
-    has_effects = any(op.op_def.is_stateful and not _LOOP_STATE.match(op.type) for op in ops)
+    has_effects = any(graphs.is_stateful(op.graph, op.type) and not _LOOP_STATE.match(op.type) for op in ops)
     flow = _exit(found, "flow")
     outputs = None if flow is None else _consumer(flow, "TensorArrayGatherV3")
     if has_effects or carried != 2 * len(layers) + 1 or outputs is None:
@@ -151,10 +152,11 @@ def _recognise(ops: List[Any]) -> Optional[Loop]:
     return Loop(layers, found["inputs"], outputs, found.get("lengths"), found["bound"], *ends, control_inputs)
 
 
-def find(graph: Any) -> List[Loop]:
+def find(graph: Graph) -> List[Loop]:
     """Loops inside other loops are left out."""
     members: Dict[Any, List[Any]] = collections.defaultdict(list)
-    frames = graphs.loop_frames(graph)
+    flow = Flow(graph.get_operations())
+    frames = {member: flow.loops_around(member) for member in flow}
     for member in graph.get_operations():
         if frames.get(member):
             members[frames[member][0]].append(member)

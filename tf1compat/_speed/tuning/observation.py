@@ -8,16 +8,16 @@ from typing import Any, Dict, List, Mapping, Optional, Set, Tuple
 import numpy as np
 
 from tf1compat import _speed
-from tf1compat._backend import patches
-from tf1compat._backend.session import caller_thread, tuned_session
+from tf1compat._backend.session import caller_thread, config_of, hook, tuned_session
 from tf1compat._graph import steps
+from tf1compat._graph.fetches import elements_of, leaves_of, roots_of
+from tf1compat._graph.races import is_order_free
 from tf1compat._graph.walks import reachable
-from tf1compat._speed import graphs
-from tf1compat._speed.fetches import leaves_of
 from tf1compat._speed.tuning import cache, choices, lstm_loops
 from tf1compat._speed.tuning.capture import Capture, Step
 from tf1compat._speed.tuning.replica import Export
 from tf1compat._speed.tuning.search import Change
+from tf1compat._types import Feeds, Fetches, Graph, Session
 
 #: Enough to have met each of the steps that take turns, as in a GAN.
 ENOUGH_TRAINING_STEPS = 20
@@ -28,7 +28,7 @@ _HEAVY = re.compile(r".*(MatMul|Conv|Einsum|LSTM)")
 
 
 class _Call:
-    def __init__(self, graph: Any, fetches: Any, leaves: List[Any]) -> None:
+    def __init__(self, graph: Graph, fetches: Fetches, leaves: List[Any]) -> None:
         self.leaves = leaves
         self.trains = steps.is_training_step(graph, fetches)
         self.count = 0
@@ -37,8 +37,8 @@ class _Call:
 
 
 class Observation:
-    def __init__(self, session: Any) -> None:
-        self.graph, self.config = session.graph, tuned_session.config_of(session)
+    def __init__(self, session: Session) -> None:
+        self.graph, self.config = session.graph, config_of(session)
         #: A graph can be rewritten only before its first run, and so only the ops that it had by then.
         self.first_ops = set(self.graph.get_operations())
         self._can_run_inline = {loops: caller_thread.is_possible(session, loops) for loops in (False, True)}
@@ -47,7 +47,7 @@ class Observation:
         self.refusal: Optional[Exception] = None
         self._calls: Dict[Any, _Call] = {}
 
-    def run(self, run: patches.Function, session: Any, fetches: Any, feed_dict: Any, *more: Any) -> Any:
+    def run(self, run: hook.Run, session: Session, fetches: Fetches, feed_dict: Feeds, *more: Any) -> Any:
         """Makes the call, once."""
         leaves = leaves_of(fetches)
         key = tuple([leaf if type(leaf) is str else id(leaf) for leaf in leaves])
@@ -68,7 +68,7 @@ class Observation:
             call.feed_shapes.add(tuple(value.shape for value in feed_dict.values() if isinstance(value, np.ndarray)))
         return results
 
-    def _run_and_capture(self, call: _Call, run: patches.Function, fetches: Any, feed_dict: Any, *more: Any) -> Any:
+    def _run_and_capture(self, call: _Call, run: hook.Run, fetches: Fetches, feed_dict: Feeds, *more: Any) -> Any:
         capture = self._begin(call, fetches, feed_dict)
         if capture is None:
             return run(fetches, feed_dict, *more)
@@ -82,11 +82,11 @@ class Observation:
             self.refusal = refusal
         return results
 
-    def _begin(self, call: _Call, fetches: Any, feed_dict: Any) -> Optional[Capture]:
+    def _begin(self, call: _Call, fetches: Fetches, feed_dict: Feeds) -> Optional[Capture]:
         if len(self._captured(call.trains)) >= _MOST_STEPS:
             return None
         try:
-            capture = Capture(self.graph, tuned_session.elements_of(self.graph, fetches), feed_dict)
+            capture = Capture(self.graph, elements_of(self.graph, fetches), feed_dict)
         except Exception as refusal:
             self.refusal = refusal
             return None
@@ -103,7 +103,7 @@ class Observation:
         return [call.step for call in self._chosen() if call.step]
 
     def _ops(self) -> Set[Any]:
-        return reachable(graphs.op_named(self.graph, name) for step in self.steps() for name in step.fetches)
+        return reachable(roots_of(self.graph, [step.fetches for step in self.steps()]))
 
     def was_complete(self) -> bool:
         """Whether the graph had these steps at the session's first run."""
@@ -129,15 +129,18 @@ class Observation:
 
     def changes_to_session(self, may_rewrite: bool) -> List[Change]:
         changes: List[Change] = []
+        # XLA and a single thread each run the ops in an order of their own, which would decide a race anew.
+        may_reorder = all(is_order_free(elements_of(self.graph, step.fetches), step.feeds) for step in self.steps())
         if may_rewrite and self.was_complete():
             ops = self._ops()
             if any(loop.scatter in ops for loop in lstm_loops.find(self.graph)):
                 changes.append({"fused_lstm": True})
             # XLA compiles anew for each shape.
-            if all(len(call.feed_shapes) <= 2 for call in self._chosen()):
+            if may_reorder and all(len(call.feed_shapes) <= 2 for call in self._chosen()):
                 changes.append({"xla": True})
         # An input pipeline or a Python function, which the measurement lacks, would lose its threads.
         is_closed = not any(step.outside for step in self.steps())
-        if is_closed and _speed.is_on() and self._can_run_inline[any(step.has_loops for step in self.steps())]:
+        can_run_inline = _speed.is_on() and self._can_run_inline[any(step.has_loops for step in self.steps())]
+        if is_closed and may_reorder and can_run_inline:
             changes.insert(0, {"inline": True})
         return changes

@@ -7,10 +7,13 @@ from typing import Any, Dict, List, NamedTuple
 import numpy as np
 
 from tf1compat._backend import tf
-from tf1compat._speed import fast_run, graphs, scheduling
+from tf1compat._graph.flow import Flow
+from tf1compat._graph.ops import ENTERS, RANDOM
+from tf1compat._speed import fast_run, scheduling
 from tf1compat._speed.tuning import rewriting
 from tf1compat._speed.tuning.capture import Step
 from tf1compat._speed.tuning.choices import Choices
+from tf1compat._types import Graph, Message
 
 
 class Export(NamedTuple):
@@ -28,7 +31,7 @@ class _Session(tf.Session):
     run = fast_run.accelerate(tf.Session.run)
 
 
-def imported(graph_def: Any) -> Any:
+def imported(graph_def: Message) -> Any:
     with tf.Graph().as_default() as graph:
         tf.import_graph_def(graph_def, name="")
     return graph
@@ -38,7 +41,7 @@ def _stand_in(op_name: str, index: int) -> str:
     return f"{op_name}/tf1compat_captured_{index}"
 
 
-def _cut_off(graph_def: Any, graph: Any, names: List[str]) -> None:
+def _cut_off(graph_def: Message, graph: Graph, names: List[str]) -> None:
     """Makes each op that reaches outside the graph pass on placeholders instead."""
     for node in [node for node in graph_def.node if node.name in names]:
         dtypes = [tensor.dtype.as_datatype_enum for tensor in graph.get_operation_by_name(node.name).outputs]
@@ -50,19 +53,19 @@ def _cut_off(graph_def: Any, graph: Any, names: List[str]) -> None:
             graph_def.node.add(name=name, op="Placeholder").attr["dtype"].type = dtype
 
 
-def _make_repeatable(graph_def: Any, graph: Any) -> None:
+def _make_repeatable(graph_def: Message, graph: Graph) -> None:
     """So that every replica draws the same numbers."""
-    frames = graphs.loop_frames(graph)
-    drawing = {frame for op, around in frames.items() if graphs.RANDOM.match(op.type) for frame in around}
+    frames = Flow(graph.get_operations()).loops
+    drawing = {frame for op, around in frames.items() if RANDOM.match(op.type) for frame in around}
     for number, node in enumerate(graph_def.node):
         if "seed2" in node.attr:
             node.attr["seed"].i, node.attr["seed2"].i = 1, number
-        elif node.op in graphs.ENTERS and node.attr["frame_name"].s in drawing:
+        elif node.op in ENTERS and node.attr["frame_name"].s in drawing:
             node.attr["parallel_iterations"].i = 1
 
 
 class Replica:
-    def __init__(self, export: Export, graph: Any, choices: Choices) -> None:
+    def __init__(self, export: Export, graph: Graph, choices: Choices) -> None:
         """`graph` is the imported graph of `export`."""
         fetches = [step.fetches for step in export.steps]
         graph_def = rewriting.rewritten(graph, choices, fetches)

@@ -2,10 +2,11 @@
 
 from typing import Any, List
 
-from tf1compat._graph.walks import reachable
-from tf1compat._speed import graphs
+from tf1compat._graph.fetches import roots_of
+from tf1compat._graph.flow import Flow
 from tf1compat._speed.tuning import lstm_fusion, lstm_loops
 from tf1compat._speed.tuning.choices import Choices
+from tf1compat._types import Graph, Message
 
 # Plain arithmetic only. XLA draws other random numbers, and lets pass a bad index or label that the kernels refuse.
 _COMPILED = frozenset(
@@ -20,18 +21,17 @@ _COMPILED = frozenset(
 )
 
 
-def _mark_for_xla(graph: Any, fetch_names: List[str], graph_def: Any) -> None:
-    frames = graphs.loop_frames(graph)
-    needed = reachable(graphs.op_named(graph, name) for name in fetch_names)
+def _mark_for_xla(graph: Graph, fetch_names: List[str], graph_def: Message) -> None:
+    needed = Flow(roots_of(graph, fetch_names))
     # In a while loop, each iteration would pay for entering compiled code.
-    outside_loops = (op for op in needed if not frames.get(op) and op.type in _COMPILED)
+    outside_loops = (op for op in needed if not needed.loops[op] and op.type in _COMPILED)
     names = {op.name for op in outside_loops if all(t.dtype == t.dtype.base_dtype for t in op.inputs)}
     for node in graph_def.node:
         if node.name in names:
             node.attr["_XlaCompile"].b = True
 
 
-def rewritten(graph: Any, choices: Choices, steps: List[List[str]]) -> Any:
+def rewritten(graph: Graph, choices: Choices, steps: List[List[str]]) -> Any:
     """A GraphDef; `graph` is not changed."""
     graph_def = graph.as_graph_def()
     if choices.xla:

@@ -6,14 +6,17 @@ import sys
 import threading
 from typing import Any, Callable, Dict, List, Optional, Set
 
-from tf1compat._backend import patches
-from tf1compat._backend.session import tuned_session
-from tf1compat._speed import fast_run, graphs, scheduling
+from tf1compat._backend.session import hook, tuned_session
+from tf1compat._graph.fetches import elements_of
+from tf1compat._graph.races import is_order_free
+from tf1compat._speed import fast_run, scheduling
 from tf1compat._speed.tuning import rewriting, search
 from tf1compat._speed.tuning.cache import Cache, Record
 from tf1compat._speed.tuning.capture import Untunable
 from tf1compat._speed.tuning.choices import Choices
+from tf1compat._speed.tuning.fingerprint import fingerprint
 from tf1compat._speed.tuning.observation import ENOUGH_TRAINING_STEPS, Observation
+from tf1compat._types import Feeds, Fetches, Session
 
 #: In one process. A search over architectures would otherwise spend its time measuring.
 MOST_MEASUREMENTS = 3
@@ -23,14 +26,14 @@ _WATCH = "_tf1compat_watch"
 class _Watch:
     """One session."""
 
-    def __init__(self, session: Any) -> None:
+    def __init__(self, session: Session) -> None:
         self.observation = Observation(session)
         self.is_fresh = tuned_session.is_fresh(session)
         self.key = self.current_key()
         self.has_record = False
 
     def current_key(self) -> str:
-        return graphs.fingerprint(self.observation.graph.as_graph_def(), self.observation.config)
+        return fingerprint(self.observation.graph.as_graph_def(), self.observation.config)
 
 
 def _listed(words: List[str]) -> str:
@@ -56,7 +59,7 @@ class Tuner:
 
     def start(self) -> None:
         tuned_session.track_sessions()
-        patches.wrap_run(self.wrap)
+        hook.register(hook.Place.TUNER, self.wrap)
         atexit.register(self.finish)
 
     def _say(self, message: str) -> None:
@@ -64,9 +67,9 @@ class Tuner:
             self._said.add(message)
             self._say_aloud(message)
 
-    def wrap(self, run: patches.Function) -> patches.Function:
+    def wrap(self, run: hook.Run) -> hook.Run:
         def watched(
-            session: Any, fetches: Any, feed_dict: Any = None, options: Any = None, run_metadata: Any = None
+            session: Session, fetches: Fetches, feed_dict: Feeds = None, options: Any = None, run_metadata: Any = None
         ) -> Any:
             watch: Any = getattr(session, _WATCH, False)
             if watch is False:
@@ -79,7 +82,7 @@ class Tuner:
 
         return watched
 
-    def _open(self, session: Any) -> Optional[_Watch]:
+    def _open(self, session: Session) -> Optional[_Watch]:
         with self._lock:
             if not hasattr(session, _WATCH):
                 watch = None
@@ -90,7 +93,7 @@ class Tuner:
                 setattr(session, _WATCH, watch)
             return getattr(session, _WATCH)
 
-    def _begin(self, session: Any) -> Optional[_Watch]:
+    def _begin(self, session: Session) -> Optional[_Watch]:
         if not tuned_session.runs_on_this_cpu(session):
             raise Untunable("only sessions on this machine's CPU are tuned")
         watch = _Watch(session)
@@ -106,7 +109,7 @@ class Tuner:
         reason = error if isinstance(error, Untunable) else f"{type(error).__name__}: {error}"
         self._say(f"this graph runs untuned: {reason}")
 
-    def _advance(self, session: Any, watch: _Watch) -> None:
+    def _advance(self, session: Session, watch: _Watch) -> None:
         steps = watch.observation.training_steps
         if steps >= ENOUGH_TRAINING_STEPS:
             with self._lock:
@@ -129,7 +132,7 @@ class Tuner:
         elif not self._said:
             self._say("nothing to tune: no step was repeated through Session.run")
 
-    def _conclude(self, session: Any, watch: _Watch) -> None:
+    def _conclude(self, session: Optional[Session], watch: _Watch) -> None:
         try:
             if not watch.observation.steps():
                 raise watch.observation.refusal or Untunable("no training step was made twice")
@@ -158,16 +161,20 @@ class Tuner:
             self._say(note)
         return Record(finding.choices, [step.fetches for step in observation.steps()], trains, finding.gain)
 
-    def _adopt(self, session: Any, record: Record, may_rewrite: bool, verb: str) -> None:
+    def _adopt(self, session: Optional[Session], record: Record, may_rewrite: bool, verb: str) -> None:
         """Puts the choices in force together, as they were verified, or leaves the session as it is."""
         choices, wanted = record.choices, record.choices.of_process()
+        if session is not None and (choices.inline or choices.xla):
+            # Release 0.1.0 cached these two for steps that race, too.
+            if not all(is_order_free(elements_of(session.graph, step)) for step in record.steps):
+                choices = choices._replace(inline=False, xla=False)
         if self._for_process is None:
             self._cache.store(self._launch_keys, record)
             self._for_process = wanted if record.trains else None
         gain = f" (steps {record.gain:.2f} times as fast; results agree)" if record.gain > 1 else ""
         self._say(f"{verb}: {_listed(choices.departures())}{gain}")
         if wanted == self._launched and (may_rewrite or not choices.rewrites_graph()):
-            if choices.rewrites_graph():
+            if choices.rewrites_graph() and session is not None:
                 tuned_session.substitute(session, rewriting.rewritten(session.graph, choices, record.steps))
             if choices.inline and session is not None:
                 scheduling.decide(session, record.steps, inline=True)

@@ -4,8 +4,7 @@ import math
 from typing import Any, Optional, Tuple
 
 from tf1compat import errors
-from tf1compat._backend import tf
-from tf1compat._backend.contrib import recurrent
+from tf1compat._backend import graphs, tf
 from tf1compat._legacy.cells import RNNCell, assert_like_rnncell, without_autograph
 from tf1compat._legacy.contrib.rnn import parts
 from tf1compat._legacy.contrib.rnn.sizes import WrappedSizes
@@ -116,7 +115,7 @@ class CompiledWrapper(WrappedSizes, RNNCell):
         self._cell, self._compile_stateful = cell, compile_stateful
 
     def _compiles(self, node: Any) -> bool:
-        return bool(self._compile_stateful) or not recurrent.is_stateful(node.op)
+        return bool(self._compile_stateful) or not graphs.is_stateful(tf.get_default_graph(), node.op)
 
     def __call__(self, inputs: Any, state: Any, scope: Any = None) -> Any:
         with tf.xla.experimental.jit_scope(compile_ops=self._compiles):

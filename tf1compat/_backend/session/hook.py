@@ -1,0 +1,141 @@
+"""The one hook over every way to run a graph: `run`, `make_callable`, `partial_run` and Keras's functions."""
+
+import enum
+import functools
+from typing import Any, Callable, Dict, Iterable, List, Optional
+
+import numpy as np
+
+from tf1compat import _patches
+from tf1compat._backend.session import BaseSession
+from tf1compat._types import Feeds, Fetches, Message, Session
+
+#: Is called as `run(session, fetches, feed_dict, options, run_metadata)`.
+Run = Callable[..., Any]
+#: Returns a `Run` that does its own work around the given one. May be called again for any call.
+Wrap = Callable[[Run], Run]
+
+
+class Place(enum.IntEnum):
+    """From the session outwards. From `CHECKER` on, a wrapper also sees the calls whose fetches are `Fixed`."""
+
+    FAST_PATH = 1
+    FEEDS = 2
+    TUNER = 3
+    CHECKER = 4
+    STEP_LIMIT = 5
+
+
+class Fixed(list):
+    """The fetches of a call that was set up in advance. Nothing can be added to it, and its feeds are not to change."""
+
+
+_plain_run: Run = BaseSession.run
+_wraps: Dict[Place, Wrap] = {}
+_chain = _plain_run
+
+
+def register(place: Place, wrap: Wrap) -> None:
+    """Takes the place of whatever was there."""
+    install()
+    _wraps[place] = wrap
+    _link()
+
+
+def remove(place: Place) -> None:
+    _wraps.pop(place, None)
+    _link()
+
+
+def _wrapped(run: Run, places: Iterable[Place]) -> Run:
+    for place in sorted(places):
+        run = _wraps[place](run)
+    return run
+
+
+def _link() -> None:
+    global _chain
+    _chain = _wrapped(_plain_run, _wraps)
+
+
+def _places_from(first: Place) -> List[Place]:
+    return [place for place in _wraps if place >= first]
+
+
+def _call_fixed(call: Callable[[], Any], session: Session, fetches: Iterable[Fetches], feed_dict: Feeds) -> Any:
+    run = _wrapped(lambda *_: call(), _places_from(Place.CHECKER))
+    return run(session, Fixed(fetches), feed_dict, None, None)
+
+
+def _run(plain: Run) -> Run:
+    global _plain_run
+    _plain_run = plain
+    _link()
+
+    def run(
+        self: Session,
+        fetches: Fetches,
+        feed_dict: Feeds = None,
+        options: Optional[Message] = None,
+        run_metadata: Optional[Message] = None,
+    ) -> Any:
+        return _chain(self, fetches, feed_dict, options, run_metadata)
+
+    return run
+
+
+def _make_callable(plain: Run) -> Run:
+    def make_callable(self: Session, fetches: Fetches, feed_list: Feeds = None, accept_options: bool = False) -> Run:
+        direct = plain(self, fetches, feed_list, accept_options)
+        if feed_list is not None:
+            return direct  # It calls `run`.
+
+        def call(*arguments: Message, **options: Message) -> Any:
+            is_misuse = (arguments or options) and not accept_options
+            if is_misuse or not _places_from(Place.TUNER):
+                return direct(*arguments, **options)
+            return self.run(fetches, None, *arguments, **options)
+
+        return call
+
+    return make_callable
+
+
+def _partial_run(plain: Run) -> Run:
+    def partial_run(self: Session, handle: str, fetches: Fetches, feed_dict: Feeds = None) -> Any:
+        return _call_fixed(lambda: [plain(self, handle, fetches, feed_dict)], self, [fetches], feed_dict)[0]
+
+    return partial_run
+
+
+def _owned(value: Any) -> Any:
+    """Unlike 1.15's, the callables of later releases hand out the very buffers of variables and constants."""
+    return value.copy() if isinstance(value, np.ndarray) and not value.flags.owndata else value
+
+
+def _make_keras_function(plain: Run) -> Run:
+    def make(self: Session, callable_options: Message) -> Run:
+        direct = plain(self, callable_options)
+        fetches, fed = [*callable_options.fetch, *callable_options.target], list(callable_options.feed)
+
+        def call(*values: Any, **options: Message) -> List[Any]:
+            results = _call_fixed(lambda: direct(*values, **options), self, fetches, dict(zip(fed, values)))
+            return list(map(_owned, results))
+
+        return call
+
+    return make
+
+
+@functools.lru_cache(maxsize=None)
+def install() -> None:
+    ways: Dict[str, Wrap] = {
+        "run": _run,
+        "make_callable": _make_callable,
+        "partial_run": _partial_run,
+        "_make_callable_from_options": _make_keras_function,
+    }
+    for name, wrap in ways.items():
+        plain = getattr(BaseSession, name, None)
+        if plain is not None:
+            _patches.replace("session hook", BaseSession, name, functools.wraps(plain)(wrap(plain)))
