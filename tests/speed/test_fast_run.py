@@ -53,6 +53,12 @@ def described(value):
     return type(value), value
 
 
+def scribble(result):
+    for array in tf.nest.flatten(result):
+        if isinstance(array, np.ndarray):
+            array += 1
+
+
 def outcome(session, *arguments, **options):
     try:
         return described(session.run(*arguments, **options))
@@ -69,6 +75,18 @@ class Twins:
             expected = outcome(self.real, *arguments, **options)
             assert outcome(self.fast, *arguments, **options) == expected
         return expected
+
+    def keep(self, calls, times):
+        """Makes the calls in turn, writes into every third result, and compares only when all are made."""
+        kept = {self.real: [], self.fast: []}
+        for turn in range(times):
+            for arguments in calls:
+                for session, results in kept.items():
+                    results.append(session.run(*arguments))
+                    if turn % 3 == 0:
+                        scribble(results[-1])
+        assert described(kept[self.fast]) == described(kept[self.real])
+        return kept[self.fast]
 
 
 @pytest.fixture(scope="module")
@@ -184,6 +202,27 @@ def test_training_with_dropout_and_a_random_function_is_identical():
     twins.agree([step, loss], {x: ROWS}, times=20)
     twins.agree([loss, step], {x: ROWS})
     twins.agree(tf.global_variables())
+
+
+@pytest.mark.parametrize("use_resource", [False, True], ids=["ref", "resource"])
+def test_results_stay_the_scripts_own_over_a_long_run(use_resource):
+    x, table = tf.placeholder(tf.float32, [2]), tf.constant([1.0, 1.0])
+    weights, frozen = (tf.Variable([0.0, 0.0], use_resource=use_resource) for _ in range(2))
+    step = tf.train.GradientDescentOptimizer(1.0).minimize(-tf.reduce_sum(weights * x * table))
+    fed, twins = np.ones(2, "f"), Twins()
+    twins.agree(tf.global_variables_initializer(), times=1)
+    untouched = {"frozen": frozen, "table": table, "row": frozen[:1], "x": x * 1}
+    kept = twins.keep([(step, {x: fed}), (weights,), (untouched, {x: fed})], times=600)
+    assert [history[0] for history in kept[1::3]] == [turn + 1 + (turn % 3 == 0) for turn in range(600)]
+    assert [value.tolist() for value in twins.fast.run([frozen, table])] + [fed.tolist()] == [[0, 0], [1, 1], [1, 1]]
+
+
+def test_a_long_run_never_has_its_graph_optimized_again(monkeypatch):
+    """A callable would be: it has a plan of its own, with its own copy of each constant."""
+    total, session, made = tf.reduce_sum(tf.constant(ROWS)), FastSession(), []
+    monkeypatch.setattr(sessions.BaseSession._Callable, "__init__", lambda *arguments: made.append(arguments))
+    assert len({session.run(total) for _ in range(600)}) == 1
+    assert (made, session.fallbacks) == ([], 2)
 
 
 def test_the_end_of_data_names_its_op():

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tf1compat._backend import tf
+from tf1compat._graph.fetches import roots_of
 from tf1compat._graph.walks import reachable
-from tf1compat._speed import graphs
 from tf1compat._speed.tuning import lstm_loops, rewriting
 from tf1compat._speed.tuning.choices import Choices
 from tf1compat._speed.tuning.replica import imported
@@ -54,7 +54,7 @@ def test_values_and_gradients_are_the_loops(tf1, build):
 
     graph = tf1.get_default_graph()
     fused = imported(rewriting.rewritten(graph, Choices(fused_lstm=True), [names]))
-    kinds = {op.type for op in reachable(graphs.op_named(fused, name) for name in names)}
+    kinds = {op.type for op in reachable(roots_of(fused, names))}
     assert {"BlockLSTM", "BlockLSTMGrad"} <= kinds and "Enter" not in kinds
 
     def values(graph):

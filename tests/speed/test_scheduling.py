@@ -6,9 +6,10 @@ import pytest
 from tests.speed.test_fast_run import ROWS, FastSession, Twins, graph  # noqa: F401
 from tf1compat._backend import tf
 from tf1compat._backend.session import caller_thread
-from tf1compat._speed import fast_run, races, scheduling
+from tf1compat._graph import races
+from tf1compat._speed import fast_run, scheduling
 
-THROUGH_A_TRIAL = scheduling.CALLABLE_FROM + 20
+THROUGH_A_TRIAL = scheduling.FIRST_TRIAL + 80
 
 
 def was_tried_inline(session):
@@ -34,13 +35,13 @@ def test_training_is_identical_through_a_trial(training):
     assert was_tried_inline(twins.fast) == caller_thread.is_possible(twins.fast, False)
 
 
-def test_a_callable_goes_on_with_the_same_draws_and_errors(training):
+def test_a_step_decided_inline_has_the_same_draws_and_errors(training):
     x, weights, loss, _, step = training
     checked = tf.check_numerics(loss, "the loss")
     twins = Twins()
     scheduling.decide(twins.fast, [[step.name, checked.name]], caller_thread.is_possible(twins.fast, False))
     twins.agree(tf.global_variables_initializer(), times=1)
-    twins.agree([step, checked], {x: ROWS}, times=scheduling.CALLABLE_FROM + 10)
+    twins.agree([step, checked], {x: ROWS}, times=10)
     twins.agree(loss, {x: ROWS}, times=1)
     twins.agree([step, checked], {x: ROWS[:3]}, times=2)
     twins.agree(weights, times=1)
@@ -53,13 +54,35 @@ def test_a_read_that_races_with_its_update_is_found(training):
         afterwards = counter.read_value() + 0
 
     def is_order_free(*fetches):
-        return races.is_order_free([x.graph.as_graph_element(fetch) for fetch in fetches], [x])
+        return races.is_order_free([x.graph.as_graph_element(fetch) for fetch in fetches], [x.name])
 
     assert is_order_free(step, loss, afterwards)
     assert is_order_free(loss, counter, *weights)
     assert not is_order_free(step, counter)
     assert not is_order_free(step, tf.nn.l2_loss(tf.reshape(weights[1], [-1])))
     assert not is_order_free(counter.assign_add(1), counter.assign(5))
+
+
+VIEWS = {
+    "unstack": lambda w: tf.unstack(w)[0],
+    "split": lambda w: tf.split(w, 2)[0],
+    "slice": lambda w: w[0],
+    "squeeze": lambda w: tf.squeeze(tf.expand_dims(w, 0)),
+    "stop_gradient": lambda w: tf.stop_gradient(w),
+}
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_race_through_an_op_that_shares_the_buffer_keeps_its_threads(view):
+    weights = tf.Variable(np.ones([2, 16], "f"), use_resource=False)
+    shared = VIEWS[view](weights)
+    trained = tf.reduce_sum(shared**2) + tf.reduce_sum(weights**2)
+    step, metric = tf.train.GradientDescentOptimizer(0.01).minimize(trained), tf.reduce_sum(tf.tanh(shared))
+    session = FastSession()
+    session.run(weights.initializer)
+    for _ in range(THROUGH_A_TRIAL):
+        session.run([metric, step])
+    assert not was_tried_inline(session)
 
 
 def test_subnormal_numbers_and_errors_are_alike_in_either_thread():

@@ -6,10 +6,10 @@ import pytest
 from tf1compat import errors
 from tf1compat._backend import tf
 from tf1compat._backend.session import tuned_session
-from tf1compat._speed import graphs
 from tf1compat._speed.tuning import agreement
 from tf1compat._speed.tuning.cache import Cache, Record
 from tf1compat._speed.tuning.choices import Choices
+from tf1compat._speed.tuning.fingerprint import fingerprint
 from tf1compat._speed.tuning.observation import Observation
 from tf1compat._speed.tuning.replica import Replica, imported
 from tf1compat._speed.tuning.watcher import Tuner
@@ -112,16 +112,16 @@ def lstm_training(tf1, units=3, seed=1):
 
 
 def test_the_fingerprint_follows_the_work_not_the_values(tf1):
-    def fingerprint(**options):
+    def key(**options):
         with tf.Graph().as_default() as graph:
             lstm_training(tf1, **options)
-        return graphs.fingerprint(graph.as_graph_def(), tf.ConfigProto())
+        return fingerprint(graph.as_graph_def(), tf.ConfigProto())
 
-    assert fingerprint() == fingerprint(seed=2) != fingerprint(units=4)
+    assert key() == key(seed=2) != key(units=4)
 
 
 def tuned_session_class(cache, said, graph, choices, fetches):
-    key = graphs.fingerprint(graph.as_graph_def(), tf.ConfigProto())
+    key = fingerprint(graph.as_graph_def(), tf.ConfigProto())
     cache.store([key], Record(choices, [[fetch.name for fetch in fetches]], trains=True, gain=1.5))
     tuned_session.track_sessions()
     return type("Tuned", (tf.Session,), {"run": Tuner(cache, [], Choices(), {}, said.append).wrap(tf.Session.run)})

@@ -12,6 +12,7 @@ from tf1compat._backend.session import hook
 from tf1compat._redirect import owners, settings
 from tf1compat.v1._finder import ViewFinder
 from tf1compat.v1._module import ViewModule
+from tf1compat.v1._step_limit import StepLimit
 
 
 def apply(wanted: settings.Settings) -> None:
@@ -26,8 +27,6 @@ def apply(wanted: settings.Settings) -> None:
         module, _, function = plugin.partition(":")
         getattr(importlib.import_module(module), function)(argument)
     if wanted.max_steps is not None:
-        from tf1compat.v1._step_limit import StepLimit
-
         hook.register(hook.Place.STEP_LIMIT, StepLimit(wanted.max_steps).wrap)
 
 
