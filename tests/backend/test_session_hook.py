@@ -54,7 +54,7 @@ def by_partial_run(tf, session, x, step):
 
 
 def by_keras(tf, session, x, step):
-    call = tf.keras.backend.function([x], [], updates=[step])
+    call = tf.keras.backend.function([x], [x + 1], updates=[step])
     return lambda: call([1.0])
 
 
@@ -83,7 +83,7 @@ def test_the_results_of_keras_functions_are_the_scripts_own(tf1, use_resource):
     x, table = tf1.placeholder(tf1.float32, [2]), tf1.constant([1.0, 1.0])
     weights, frozen = (tf1.Variable([0.0, 0.0], use_resource=use_resource) for _ in range(2))
     backend, fed, history = tf1.keras.backend, np.ones(2, "f"), []
-    step = backend.function([x], [], updates=[weights.assign_add(x * table)])
+    step = backend.function([x], [x + 1], updates=[weights.assign_add(x * table)])
     read = backend.function([x], [tf1.identity(each) for each in (weights, frozen, table, x)])
     with tf1.Session() as session:
         session.run(tf1.global_variables_initializer())

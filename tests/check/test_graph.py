@@ -72,6 +72,13 @@ def test_a_warm_up_against_the_increment():
     assert summary(train_op) == [("race", line, ["global_step"])]
 
 
+def test_two_train_ops_of_one_line_race():
+    first, second = variable("first", 1), variable("second", 1)
+    train_ops = [sgd().minimize((first * second) ** 2, var_list=[each]) for each in (first, second)]
+    assert {kind for kind, _, _ in summary(train_ops)} == {"race"}
+    assert [summary(train_op) for train_op in train_ops] == [[], []]
+
+
 def test_variables_that_nothing_trains():
     trained, _ = variable("trained", 1), tf.Variable(0)
     blocked, forgotten, target = variable("blocked", 1), variable("forgotten", 1), variable("target", 1)

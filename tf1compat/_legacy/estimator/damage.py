@@ -4,6 +4,7 @@ import contextlib
 import functools
 from typing import Any, Callable, Iterator
 
+from tf1compat import _patches
 from tf1compat._backend.estimator import warm_start_checkpoint
 from tf1compat._legacy.stored.checkpoints import argument
 from tf1compat._legacy.stored.damage import naming_damage
@@ -38,5 +39,5 @@ def _guarded_generator(method: Method) -> Method:
 
 def guard_restores(estimator_class: Any) -> None:
     for name in ("train", "evaluate", "export_saved_model"):
-        setattr(estimator_class, name, _guarded(getattr(estimator_class, name)))
-    estimator_class.predict = _guarded_generator(estimator_class.predict)
+        _patches.replace("estimator errors", estimator_class, name, _guarded(getattr(estimator_class, name)))
+    _patches.replace("estimator errors", estimator_class, "predict", _guarded_generator(estimator_class.predict))

@@ -150,7 +150,7 @@ class CudnnOpaqueParamsSaveable(recurrent.SaveableObject):
 
     def _tf_canonical_names(self) -> Tuple[List[str], List[str]]:
         """The kernels' and the biases' names in a checkpoint."""
-        names: Tuple[List[str], List[str]] = [], []
+        names: Tuple[List[str], List[str]] = ([], [])
         # An override for one direction need not take `is_fwd`.
         ways: List[Dict[str, bool]] = [{}] if self._num_dirs == 1 else [{"is_fwd": True}, {"is_fwd": False}]
         for layer, way in itertools.product(range(self._num_layers), ways):
