@@ -13,6 +13,7 @@ _MOVED = {
     **{f"_backend.{name}": f"_backend.keras.{name}" for name in ("keras2", "keras_hooks", "legacy_layers")},
     "_backend.contrib_summaries": "_backend.contrib.summaries",
     "_backend.contrib_tables": "_backend.contrib.tables",
+    "_backend.patches": "_backend.session.seeds",
     "_legacy.python": "_neighbours",
 }
 _NEIGHBOURS = "tf1compat._legacy.python."
