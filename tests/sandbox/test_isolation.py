@@ -188,26 +188,41 @@ def test_what_passes_the_hooks_is_named_and_its_earlier_content_kept(trial, fold
     ]
 
 
-@hooks_only
-@pytest.mark.parametrize(
-    "source, line",
-    [
-        ("shutil.copy('../far', 'backup')", ": > ../far"),
-        ("shutil.copy('../far', 'taken')", ": > ../far"),
-        ("open('backup', 'w').close()", "/bin/mv ../far backup"),
-        ("output = open('backup', 'w')", "cat ../far; /bin/rm ../far"),
-    ],
-)
-def test_the_only_copy_of_a_file_that_no_command_names_is_not_cleaned_away(trial, folder, source, line):
+def run_with_job(trial, folder, source, job):
+    """The files that are kept, with their text. `job` works on files far from the script, and no command names them."""
     (folder / "work").mkdir()
-    (folder / "far").write_text("precious")
+    for name in "abcd":
+        (folder / name).write_text(name)
     (folder / "work" / "taken").write_text("mine")
-    (folder / "work" / "job.sh").write_text(line)
+    (folder / "work" / "job.sh").write_text(job)
     trial.give(folder)
-    source = f"import shutil, subprocess; output = None; {source}; subprocess.call(['sh', 'job.sh'], stdout=output)"
-    writes = trial.run(folder / "work", "-c", source)["real_writes"]
-    kept = [(folder / "work" / name).read_text() for name, (change, _) in writes.items() if change == "kept"]
-    assert kept == ["precious"] and (folder / "work" / "taken").read_text() == "mine"
+    writes = trial.run(folder / "work", "-c", textwrap.dedent(source))["real_writes"]
+    assert (folder / "work" / "taken").read_text() == "mine"
+    return {name: (folder / "work" / name).read_text() for name, (change, _) in writes.items() if change == "kept"}
+
+
+@hooks_only
+def test_the_scripts_copies_stay_when_a_program_overwrites_the_originals(trial, folder):
+    source = "import os, shutil; shutil.copy('../a', 'backup'); shutil.copy('../b', 'taken'); os.system('sh job.sh')"
+    assert run_with_job(trial, folder, source, ": > ../a; : > ../b") == {"backup": "a", "taken.from-trial": "b"}
+
+
+@hooks_only
+def test_a_file_that_a_program_has_filled_is_the_users_from_then_on(trial, folder):
+    source = """
+        import os, subprocess
+        log = open("log", "w")
+        for _ in range(2):
+            for name in ("only_read", "replaced", "filled"):
+                open(name, "w").close()
+            os.system("cat only_read")
+        os.chmod("only_read", 0o600)
+        subprocess.call(["sh", "job.sh"], stdout=open("output", "w"))
+        os.rename("replaced", "renamed")
+        print("done", file=log)
+    """
+    job = "/bin/mv ../a replaced; cat ../b > filled; cat ../c; /bin/rm ../b ../c"
+    assert run_with_job(trial, folder, source, job) == {"replaced": "a", "filled": "b", "output": "c"}
 
 
 @as_this_user
@@ -276,6 +291,18 @@ def test_other_mounts_below_and_beside_the_working_folder(trial, folder):
     assert output.endswith("\noldold\nold\n") and '"real_writes": {}' in output
     # Without privileges, the files of a folder that has a mount below it are left to the hooks.
     assert ("other programs write for real" in output) == trial.is_nobody
+
+
+def test_a_backup_under_the_overlay_is_brought_out_if_the_original_is_overwritten_beside_it(folder):
+    trial = trial_or_skip("overlay")
+    if os.geteuid() != 0:
+        pytest.skip("needs root, to mount")
+    (folder / "work").mkdir()
+    (folder / "far").write_text("precious")
+    (folder / "work" / "job.sh").write_text(": > ../far")
+    command = trial.command("-c", "import os, shutil; shutil.copy('../far', 'backup'); os.system('sh job.sh')")
+    trial.plain(folder / "work", ["unshare", "-m", "sh", "-c", 'mount --bind ../far ../far && "$@"', "sh", *command])
+    assert (folder / "far").read_text() == "" and (folder / "work" / "backup.from-trial").read_text() == "precious"
 
 
 def test_files_of_another_group_are_left_to_the_hooks(folder):

@@ -7,11 +7,12 @@ vanished is put back, and the earlier content of one that has changed is kept be
 import contextlib
 import filecmp
 import itertools
+import json
 import os
 import shutil
 import stat
 from pathlib import Path
-from typing import Dict, Iterator, List, NamedTuple, Optional, Set
+from typing import Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from tf1compat._sandbox.bootstrap.tf1compat_sandbox import ledger
 
@@ -128,12 +129,20 @@ class Cleanup:
             self.needs_the_folder = True
             return source
 
-    def _bring_out_private_copies(self) -> None:
+    def _private_copies(self) -> Iterator[Tuple[Path, Path]]:
+        """What the script has written out of the user's sight, and where it meant to."""
         for folder in ledger.notes(str(self._folder), "folders"):
             copies = self._folder / "changed" / ledger.digest(folder)
-            for name in os.listdir(copies):
-                path = self._rescue(str(copies / name), os.path.join(folder, name), ".from-trial")
-                self._writes[path] = RealWrite(path, "kept")
+            yield from ((copy, Path(folder, copy.name)) for copy in copies.iterdir())
+        for top, upper in json.loads((self._folder / "layers.json").read_text()).items():
+            for parent, _, names in os.walk(upper) if upper else ():
+                written = [Path(parent, name) for name in names if _is_file(os.path.join(parent, name))]
+                yield from ((copy, top / copy.relative_to(upper)) for copy in written)
+
+    def _bring_out_private_copies(self) -> None:
+        for copy, meant in list(self._private_copies()):
+            path = self._rescue(str(copy), str(meant), ".from-trial")
+            self._writes[path] = RealWrite(path, "kept")
 
     def _remove_made(self, path: str, is_anything_lost: bool) -> None:
         if _is_folder(path):
@@ -141,9 +150,7 @@ class Cleanup:
             with contextlib.suppress(OSError):
                 os.rmdir(path)
             return
-        lent = self._made[path]
-        is_touched_by_others = lent is not None and (ledger.signature(path) or [])[: len(lent)] != lent
-        if is_anything_lost or is_touched_by_others or path in self._kept:
+        if is_anything_lost or ledger.has_changed(path, self._made[path]) or path in self._kept:
             self._writes[path] = RealWrite(path, "kept")
             return
         try:

@@ -17,7 +17,7 @@ _NEW_MOUNTS, _NEW_USERS = 0x20000, 0x10000000
 _BIND, _MOVE, _RECURSIVE, _SLAVE = 0x1000, 0x2000, 0x4000, 0x80000
 _KERNEL_FOLDERS = ("/dev", "/proc", "/sys")
 # An older kernel refuses the first of each. Without `volatile`, unmounting flushes the whole disk.
-_PRIVILEGED_OPTIONS = ("redirect_dir=on,index=on,metacopy=on,volatile", "redirect_dir=on")
+_PRIVILEGED_OPTIONS = ("redirect_dir=on,index=on,volatile", "redirect_dir=on")
 _UNPRIVILEGED_OPTIONS = ("userxattr,volatile",)
 
 #: For each folder at which protection changes: where the changes below it go, or None if they are real.
@@ -62,7 +62,8 @@ def _mount_points() -> Dict[str, bool]:
             path = os.fsdecode(re.sub(rb"\\([0-7]{3})", lambda code: bytes([int(code[1], 8)]), fields[4]))
             is_kernels = any(path == folder or _is_below(path, folder) for folder in _KERNEL_FOLDERS)
             is_automount = fields[fields.index(b"-") + 1] == b"autofs"
-            points[path] = fields[5].startswith(b"rw") and not is_kernels and not is_automount
+            holds_files = path == "/dev/shm" or not (is_kernels or is_automount)
+            points[path] = holds_files and fields[5].startswith(b"rw")
     return points
 
 

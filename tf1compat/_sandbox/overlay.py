@@ -14,6 +14,7 @@ from tf1compat._sandbox.bootstrap.tf1compat_sandbox import ledger
 _MOUNTS = str(Path(__file__).with_name("mounts.py"))
 #: How far to look, on each file system, for folders that may be written though they lie in someone else's.
 _MOST_ENTRIES_SEARCHED = 500
+_PATIENCE_SECONDS = 30
 
 
 class UnavailableError(Exception):
@@ -49,7 +50,11 @@ class Overlay:
         # In a container or on NFS, the temporary folder cannot hold a layer.
         for in_memory in (False, True):
             self._job["in_memory"] = in_memory
-            trial = subprocess.run(self._starter(command=None), cwd=places[0], input=b"", capture_output=True)
+            probe = self._starter(command=None)
+            try:
+                trial = subprocess.run(probe, cwd=places[0], input=b"", capture_output=True, timeout=_PATIENCE_SECONDS)
+            except subprocess.TimeoutExpired:
+                raise UnavailableError("a mounted file system does not answer") from None
             if trial.returncode:
                 raise UnavailableError(os.fsdecode(trial.stderr).strip().rpartition("no overlay: ")[2])
             found = json.loads(trial.stdout)

@@ -31,6 +31,7 @@ def _enter_sandbox(package):
     except Exception as error:
         # Python would print this and carry on, with the user's real files.
         sys.stderr.write("tf1compat: the sandbox cannot start: %r\n" % error)
+        sys.stderr.flush()
         os._exit(1)
     del sys.path[0]
 

@@ -129,19 +129,27 @@ def set_note(kind, real, state=None):
         note.write(encoded(real) + b"\0" + json.dumps(state).encode())
 
 
+def _noted_state(kind, real):
+    # type: (str, str) -> ledger.Signature
+    with open(_note(kind, real), "rb") as note:
+        state = note.read().partition(b"\0")[2]
+    return json.loads(state.decode()) if state else None
+
+
+def _holds(kind, real):
+    # type: (str, str) -> bool
+    """A note lapses once another program has written the file: that is then no longer gone, or the script's alone."""
+    return os.path.exists(_note(kind, real)) and not ledger.has_changed(real, _noted_state(kind, real))
+
+
 def is_made(real):
     # type: (str) -> bool
-    return os.path.exists(_note("made", real))
+    return _holds("made", real)
 
 
 def _is_gone(real):
     # type: (str) -> bool
-    """A file that the script has removed is back once another program has written it."""
-    if not os.path.exists(_note("gone", real)):
-        return False
-    with open(_note("gone", real), "rb") as note:
-        state = note.read().partition(b"\0")[2]
-    return not state or json.loads(state.decode()) == ledger.signature(real)
+    return _holds("gone", real)
 
 
 def _is_users(real):
@@ -302,6 +310,10 @@ def to_write(path, keep=False, follow=True):
     place = Place(path, follow)
     is_special = place.exists() and not (os.path.isfile(place.found) or os.path.islink(place.found))
     if is_special or (place.exists() and not place.is_protected()):
+        if not is_special and is_made(place.real):
+            # This write is not another program's.
+            state = _noted_state("made", place.real)
+            set_note("made", place.real, state and state[:2])
         return place.spelled(place.found)
     name = os.path.basename(place.real)
     target = _claim(place, is_private=bool(_CHECKPOINT_PART.match(name) or _CHECKPOINT_LIST.match(name)))
@@ -332,7 +344,10 @@ def to_amend(path, follow=True):
         raise error(errno.ENOENT, path)
     if place.is_protected() and not (os.path.isfile(place.found) or os.path.islink(place.found)):
         return None
-    return to_write(path, True, follow)
+    target = to_write(path, True, follow)
+    if is_made(place.real):
+        set_note("made", place.real)
+    return target
 
 
 @on_real_files
@@ -401,7 +416,7 @@ def _forget(place, delete):
     if not is_direct(place.real) and _is_users(place.real):
         _watch(place.real)
         set_note("gone", place.real, ledger.signature(place.real))
-    elif is_made(place.real) and not os.path.lexists(place.real):
+    elif os.path.exists(_note("made", place.real)) and not os.path.lexists(place.real):
         # The name is free again, and what another program puts there is not ours to remove.
         os.remove(_note("made", place.real))
 

@@ -3,6 +3,7 @@
 import functools
 import os
 import re
+import sys
 import weakref
 
 from . import files
@@ -148,7 +149,9 @@ def _path_inputs(graph, fetches):
         except KeyError:
             return []
         kernels = [(op, _KERNELS[op.type]) for op in ops if op.type in _KERNELS]
-        known[key] = [(op.inputs[position].name, translate) for op, (position, translate) in kernels]
+        inputs = [(op.inputs[position], translate) for op, (position, translate) in kernels]
+        # A cache's constant was seen to when the op was made.
+        known[key] = [(path.name, how) for path, how in inputs if not (how is _cache and path.op.type == "Const")]
     return known[key]
 
 
@@ -204,7 +207,7 @@ def _translated(paths, translate):
     """A path, a list of them or a tensor of either. A tensor whose value is not known yet stays as it is."""
     value = paths
     if hasattr(paths, "dtype") and not is_path(paths):
-        value = __import__("tensorflow").get_static_value(paths)
+        value = sys.modules["tensorflow"].get_static_value(paths)
         value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, (list, tuple)):
         return [_translated(item, translate) for item in value]

@@ -48,6 +48,12 @@ def signature(path):
     return [status.st_mode, status.st_ino, status.st_size, status.st_mtime, status.st_ctime]
 
 
+def has_changed(path, state):
+    # type: (str, Signature) -> bool
+    """`state` may be only the first fields of a signature, or None for no expectation."""
+    return state is not None and (signature(path) or [])[: len(state)] != state
+
+
 def names_in(folder):
     # type: (str) -> List[str]
     try:

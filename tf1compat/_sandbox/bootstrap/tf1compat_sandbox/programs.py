@@ -12,13 +12,14 @@ from .python_hooks import path_of
 
 MYPY = False
 if MYPY:
-    from typing import Any, Callable, Dict, Iterable, List, Mapping, Optional, Sequence, Union  # noqa: F401
+    from typing import Any, Callable, Dict, Iterable, List, Mapping, Optional, Sequence, Set, Union  # noqa: F401
 
     Command = Union[files.AnyPath, Sequence[files.AnyPath]]
 
 VARIABLE = "TF1COMPAT_SANDBOX_FOLDER"
 _MOST_ENTRIES, _MOST_BYTES = 2000, 64 * 2**20
-_SYSTEM_FOLDERS = ("/bin", "/dev", "/lib", "/lib64", "/sbin", "/usr/bin", "/usr/lib", "/usr/sbin")
+_SYSTEM_FOLDERS = ("/bin", "/lib", "/lib64", "/sbin", "/usr/bin", "/usr/lib", "/usr/sbin")
+_NEVER_MATCHES = [-1.0]
 _STARTERS = "execv execve posix_spawn posix_spawnp"
 _QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*"|\\."""
 _SETS_PYTHONPATH = re.compile(_QUOTED + r"|((?:^|[;&|(\n])\s*(?:(?:env|export|\w+=\S*)\s+)*?PYTHONPATH=)")
@@ -76,14 +77,22 @@ def _before_start(command, folder=None, outputs=()):
     def is_skipped(path):
         # type: (str) -> bool
         is_systems = any(ledger.is_within(path, system) for system in _SYSTEM_FOLDERS)
-        return is_systems or files.is_direct(path) or files.is_made(path)
+        return is_systems or files.is_direct(path) or files.is_made(path) or path == "/dev"
 
     files.rules.ledger.watch(sorted(named), is_skipped, _MOST_ENTRIES, _MOST_BYTES)
-    # The program may put something of the user's into a file that the script has made, or in its place.
+    _expect_of_made_files(named | written)
+
+
+def _expect_of_made_files(handed_over):
+    # type: (Set[str]) -> None
+    """A program may put something of the user's into a file that the script has made, or in its place."""
+    descriptors = os.listdir("/dev/fd") if os.path.isdir("/dev/fd") else []
+    still_being_written = {path_of(int(number)) for number in descriptors} - handed_over
     for path, state in ledger.notes(files.rules.folder, "made").items():
-        if state is None or (len(state) == 2 and path in named | written):
-            now = ledger.signature(path)
-            files.set_note("made", path, now if path in named | written else now and now[:2])
+        now = ledger.signature(path) or _NEVER_MATCHES
+        expected = now[:2] if path in still_being_written else now
+        if expected != state and not ledger.has_changed(path, state):
+            files.set_note("made", path, expected)
 
 
 def _hook_popen():

@@ -1,5 +1,6 @@
 """Has Python's own file functions work on the sandbox's files."""
 
+import errno
 import functools
 import io
 import os
@@ -60,7 +61,10 @@ class _Hook(object):
             return self._plain(*arguments, **options)
         paths, is_symlink = list(arguments), self._plain.__name__ == "symlink"
         for name, position in (("dir_fd", int(is_symlink)), ("src_dir_fd", 0), ("dst_dir_fd", 1)):
-            if options.get(name) is not None and path_of(options[name]):
+            if options.get(name) is not None:
+                if not path_of(options[name]):
+                    # The folder is gone, or this system cannot tell which it is.
+                    raise files.error(errno.ENOENT, files.text(paths[position]))
                 paths[position] = os.path.join(path_of(options.pop(name)), files.text(paths[position]))
         try:
             return self._replacement(self._plain, *paths, **options)
