@@ -25,7 +25,10 @@ def record(area, only):
     for name in [only] if only else probes:
         tf.reset_default_graph()
         try:
-            results[name] = kit.plain(probes[name](tf))
+            result = kit.plain(probes[name](tf))
+            if kit.proves_nothing(result):
+                raise ValueError("the result holds only null, zero or NaN, so it would pass on garbage")
+            results[name] = result
         except Exception:
             print(f"{area}:{name} failed\n{traceback.format_exc(limit=-3)}", file=sys.stderr)
             failures += 1

@@ -16,6 +16,8 @@ def recorded(area):
 
 
 def pytest_generate_tests(metafunc):
+    if "probe" not in metafunc.fixturenames:
+        return
     # PROBE_AREAS=a,b imports those areas alone.
     areas = list(filter(None, os.environ.get("PROBE_AREAS", "").split(","))) or kit.areas()
     rows = [
@@ -29,3 +31,14 @@ def pytest_generate_tests(metafunc):
 def test_probe(tf1, area, name, probe):
     tolerances = getattr(probe, "rtol", 1e-4), getattr(probe, "atol", 1e-5)
     kit.assert_same(kit.plain(probe(tf1)), recorded(area)[name], *tolerances)
+
+
+@pytest.mark.parametrize("area", kit.areas())
+def test_no_recorded_result_would_pass_on_garbage(area):
+    assert [name for name, result in recorded(area).items() if kit.proves_nothing(result)] == []
+
+
+def test_what_proves_nothing():
+    dead = {"values": [[0.0, -0.0]], "gradients": [[1.0]], "trainable": ["w"]}
+    assert all(map(kit.proves_nothing, [None, [], [None, {"a": 0}], float("nan"), [dead, ["w"]]]))
+    assert not any(map(kit.proves_nothing, [False, [0, 1], "", [{**dead, "values": [[0.0, 0.5]]}]]))

@@ -83,7 +83,7 @@ FAMILIES = {
         tf.nn.softplus(x); tf.nn.softsign(x); tf.nn.swish(x); tf.nn.softmax(x); tf.nn.softmax(x, dim=0)
         tf.nn.softmax(image); tf.nn.log_softmax(x); tf.nn.log_softmax(image, 1); tf.nn.bias_add(x, v)
         tf.nn.xw_plus_b(square, x, v); tf.nn.relu_layer(square, x, v); tf.nn.in_top_k(x, [0, 1], 1)
-        tf.nn.dropout(x, 0.5, seed=3); tf.nn.dropout(x, p[0, 0] / 9, [None, 1], 3); tf.nn.dropout(x, 1.0)
+        tf.nn.dropout(x, 0.5, seed=3); tf.nn.dropout(x, 0.5 + p[0, 0] / 9, [1, None], 3); tf.nn.dropout(x, 1.0)
         tf.nn.dropout(x, rate=0.2, seed=1, name="thin"); tf.nn.embedding_lookup(x, [1, 1])
         tf.nn.embedding_lookup(x, [0], max_norm=1.0); tf.nn.embedding_lookup([x, p], ids, "div")
         tf.nn.embedding_lookup_sparse(x, sparse_ids, None, combiner="mean")

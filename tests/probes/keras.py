@@ -37,7 +37,7 @@ PROBES = {
     "batch_norm": _layer(lambda tf, k: k.BatchNormalization(momentum=0.5, epsilon=1e-9), (2, 2, 1, 2), training=True),
     "batch_norm_volume": _layer(lambda tf, k: k.BatchNormalization(momentum=0.5), (2, 1, 2, 1, 1), training=True),
     "layer_norm": _layer(lambda tf, k: k.LayerNormalization(axis=1), _STEPS),
-    "dropout": _layer(lambda tf, k: k.SpatialDropout1D(0.5, seed=4), _STEPS, training=True),
+    "dropout": _layer(lambda tf, k: k.SpatialDropout1D(0.5, seed=4), (2, 2, 6), training=True),
     "noise": _layer(lambda tf, k: k.GaussianNoise(0.5), (2, 2), training=True),
     "alpha_dropout": _layer(lambda tf, k: k.AlphaDropout(0.5), (2, 2), training=True),
 }

@@ -95,6 +95,24 @@ def plain(value):
     return value.decode("latin-1") if isinstance(value, bytes) else value
 
 
+def _is_blank(value):
+    if isinstance(value, (dict, list)):
+        return all(map(_is_blank, value.values() if isinstance(value, dict) else value))
+    return value is None or (type(value) in (int, float) and (value == 0 or value != value))
+
+
+def proves_nothing(result):
+    """Whether a plain result, or a `trace` in it, holds only null, zero and NaN, which broken code gives too."""
+
+    def has_blank_trace(value):
+        if isinstance(value, dict) and "trainable" in value and "values" in value:
+            return bool(value["values"]) and _is_blank(value["values"])
+        parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+        return any(map(has_blank_trace, parts))
+
+    return _is_blank(result) or has_blank_trace(result)
+
+
 def assert_same(got, want, rtol, atol, where="result"):
     if isinstance(want, dict):
         assert isinstance(got, dict) and sorted(got) == sorted(want), f"{where}: got {got!r}, want {want!r}"

@@ -691,6 +691,8 @@ def run_script(start):
 
 def start(job):
     # type: (Dict[str, Any]) -> None
+    # A reference on a recent GPU multiplies in float32 too. NVIDIA's switch serves its own build of 1.15 as well.
+    os.environ.setdefault("NVIDIA_TF32_OVERRIDE", "0")
     recorder = Recorder(job)
     watch_seeds(recorder.draw)
     recorder.install()
