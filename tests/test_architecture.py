@@ -23,7 +23,7 @@ MAY_IMPORT = {
     "_neighbours": ["_catalog.python_names", "_catalog.rows"],
     "_redirect": ["_neighbours"],
     "_sandbox": ["_redirect.settings"],
-    "_scan": ["_catalog", "_neighbours.python2_syntax"],
+    "_scan": ["_catalog", "_neighbours.depth", "_neighbours.python2_syntax"],
     "_speed": ["_backend", "_graph"],
     "_train": ["_backend", "_graph"],
     "restored": ["_neighbours"],

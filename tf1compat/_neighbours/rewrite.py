@@ -78,10 +78,12 @@ def prepend(tree: ast.Module, code: str) -> None:
 
 def in_scope(scope: ast.AST) -> Iterator[ast.AST]:
     """The nodes below `scope`, without the insides of the scopes that it holds."""
-    for child in ast.iter_child_nodes(scope):
-        yield child
-        if not isinstance(child, SCOPES):
-            yield from in_scope(child)
+    waiting = list(ast.iter_child_nodes(scope))[::-1]
+    while waiting:
+        node = waiting.pop()
+        yield node
+        if not isinstance(node, SCOPES):
+            waiting += list(ast.iter_child_nodes(node))[::-1]
 
 
 def _local_names(function: ast.FunctionDef) -> Set[str]:

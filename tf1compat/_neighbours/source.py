@@ -6,8 +6,8 @@ import warnings
 from types import CodeType
 from typing import Optional
 
-from tf1compat import _repairs
-from tf1compat._neighbours import rewrite
+from tf1compat import _repairs, errors
+from tf1compat._neighbours import depth, rewrite
 from tf1compat._neighbours.kinds import Namespace
 
 PYTHON2_ADVICE = "this is Python 2: run it with `python -m tf1compat run --python2`"
@@ -17,6 +17,19 @@ PYTHON2_MARK = "__tf1compat_python2__"
 
 def compile_source(source: bytes, path: str, python2: bool) -> CodeType:
     """The code of a user's file. Line numbers are those of the file."""
+    try:
+        return depth.with_room_if_needed(lambda: _compile(source, path, python2))
+    except RecursionError:
+        # Since 3.12, Python compiles deeper text than it does trees, whatever the limit.
+        advice = "has an expression that is too deep to be rewritten. Split the longest one."
+        if python2:
+            raise errors.UnsupportedError(f"{path} {advice}") from None
+    code = compile(source, path, "exec", dont_inherit=True)
+    warnings.warn_explicit(f"Removed methods and builtins are not restored: it {advice}", RuntimeWarning, path, 1)
+    return code
+
+
+def _compile(source: bytes, path: str, python2: bool) -> CodeType:
     if python2:
         translated = _translate(source, path)
         if translated is not None:
@@ -32,12 +45,12 @@ def compile_source(source: bytes, path: str, python2: bool) -> CodeType:
         return code
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the first pass has shown them
-        return compile(repair_tree(ast.parse(source, path)), path, "exec", dont_inherit=True)
+        return compile(rewrite.repair(ast.parse(source, path)), path, "exec", dont_inherit=True)
 
 
 def repair_tree(tree: ast.Module) -> ast.Module:
     """Repairs uses of removed methods and builtins, in place."""
-    return rewrite.repair(tree)
+    return depth.with_room(lambda: rewrite.repair(tree))
 
 
 def prepare_globals(namespace: Namespace, python2: bool) -> None:

@@ -1,11 +1,12 @@
 """Parses source of either Python. A tree takes a hundred times the memory of its text, so long files go piecewise."""
 
 import ast
+import functools
 import re
 import warnings
 from typing import Iterator, List, NamedTuple
 
-from tf1compat._neighbours import python2_syntax
+from tf1compat._neighbours import depth, python2_syntax
 from tf1compat._scan.files import UnreadableError
 
 _PIECE_SIZE = 1 << 18
@@ -48,7 +49,7 @@ def pieces(text: str) -> Iterator[Piece]:
         boundary = _STATEMENT_START.search(text, start + size)
         end = boundary.end() if boundary else len(text)
         try:
-            piece = _parse(text[start:end], lines_before)
+            piece = depth.with_room_if_needed(functools.partial(_parse, text[start:end], lines_before))
         except SyntaxError as error:
             if boundary is None:
                 raise UnreadableError(f"syntax error: {error.msg}", lines_before + (error.lineno or 0)) from error
