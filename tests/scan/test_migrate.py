@@ -23,7 +23,14 @@ RESTORED = "tf1compat.restored"
         (NP + "np.lib.pad(x); np.math.pi", "import math\n" + NP + "np.pad(x); math.pi"),
         (NP + "int = 1; np.int", f"import {RESTORED}\n{NP}int = 1; {RESTORED}.numpy.int"),
         (NP + "np.array([[1], [2, 3]])", f"import {RESTORED}\n{NP}{RESTORED}.numpy.array([[1], [2, 3]])"),
-        (NP + "f(x.tostring()).tostring('F'); a.b.ptp(0)", NP + "f(x.tobytes()).tobytes('F'); np.ptp(a.b, 0)"),
+        (
+            NP + "a = np.eye(2); a = (a * 2).ravel(); a.tostring('F'); a.ptp(0)",
+            NP + "a = np.eye(2); a = (a * 2).ravel(); a.tobytes('F'); np.ptp(a, 0)",
+        ),
+        (
+            "import unittest\nclass T(unittest.TestCase):\n  def test(self): self.assertEquals(1, 1)",
+            "import unittest\nclass T(unittest.TestCase):\n  def test(self): self.assertEqual(1, 1)",
+        ),
         (
             NP + "import tensorflow as tf\nnp.array(list(zip(x, y)))",
             f"import {RESTORED}.numpy as np\nimport tf1compat.v1 as tf\nnp.array(list(zip(x, y)))",

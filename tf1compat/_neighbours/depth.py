@@ -10,17 +10,20 @@ Result = TypeVar("Result")
 _FRAMES = 30_000
 _STACK_BYTES = 128 << 20
 _ONE_AT_A_TIME = threading.Lock()
+_THREAD_NAME = "tf1compat-deep"
 
 
 def with_room(work: Callable[[], Result]) -> Result:
     """Runs `work` under a higher recursion limit, on a stack that is large enough for it."""
     from concurrent.futures import ThreadPoolExecutor
 
+    if threading.current_thread().name.startswith(_THREAD_NAME):
+        return work()
     with _ONE_AT_A_TIME:
         limit, stack_bytes = sys.getrecursionlimit(), threading.stack_size(_STACK_BYTES)
         sys.setrecursionlimit(max(limit, _FRAMES))
         try:
-            with ThreadPoolExecutor(1) as thread:
+            with ThreadPoolExecutor(1, _THREAD_NAME) as thread:
                 return thread.submit(work).result()
         finally:
             sys.setrecursionlimit(limit)

@@ -11,6 +11,7 @@ NO, PERHAPS, YES = range(3)
 # What a variable may be known to hold, in the place of a dotted path.
 FETCHED = "<fetched>"
 PARAMETER = "<parameter>"
+NOTHING = "<none>"
 SEQUENCE = "<sequence>"
 ROWS = "<rows>"  # sequences in a sequence, of lengths unknown
 RAGGED = "<ragged>"

@@ -45,9 +45,11 @@ class Editor:
         if getattr(node, "end_lineno", None):
             end = self._offset(node.end_lineno, node.end_col_offset)  # type: ignore[arg-type]
             return (end - len(node.attr), end) if self.text.endswith(node.attr, 0, end) else None
-        # Python 3.7 records no ends: take the next one that is neither taken nor in a comment.
+        # Python 3.7 records no ends: take the next one that is not in a comment, if the object holds no other.
+        if node.attr in ast.dump(node.value):
+            return None
         for match in re.compile(rf"#.*|\.{GAP}({node.attr})\b").finditer(self.text, self.start(node)):
-            if match[1] and match.span(1) not in self._edits:
+            if match[1]:
                 return match.span(1)
         return None
 

@@ -68,7 +68,9 @@ def find(paths: Sequence[str]) -> Tuple[List[str], List[Unreadable]]:
     unreadable: List[Unreadable] = []
     for path in paths:
         for file in _walk(path, unreadable) if os.path.isdir(path) else [path]:
-            found.setdefault(os.path.realpath(file), file)
+            real = os.path.realpath(file)
+            if real not in found or (os.path.islink(found[real]) and (file == path or not os.path.islink(file))):
+                found[real] = file
     if not found and not unreadable:
         raise errors.InvalidValueError(f"found no .py or .ipynb file in {', '.join(paths)}.")
     return list(found.values()), unreadable

@@ -16,6 +16,15 @@ _MODULES_WITH_ROWS = frozenset(path.rpartition(".")[0] for path in table.NAMES)
 _ONE_ALIAS = rf"(?P<module>\w+(?:{GAP}\.{GAP}\w+)*)(?:{GAP}\bas\b{GAP}\w+)?{GAP},?{GAP}"
 
 
+# Successors that SciPy 1.1 lacks: code that names them would stop working there.
+_TOO_NEW = re.compile(r"scipy\.(datasets\.|.*(trapezoid|gibrat)$)")
+
+
+def successor(row: Entry) -> str:
+    """What can be written for a removed name on every release, if anything."""
+    return row.target if row.is_moved and not _TOO_NEW.match(row.target) else ""
+
+
 def module_of(target: str) -> Optional[str]:
     """The module that a moved name is to be imported from, if one serves on every release."""
     module = target.rpartition(".")[0]
@@ -81,7 +90,7 @@ def _new_home(module: str, name: str) -> Tuple[str, str]:
     row = removed(path)
     if row is None:
         return module, name
-    home = module_of(row.target) if row.is_moved and path not in table.MODULES else None
+    home = module_of(successor(row)) if path not in table.MODULES else None
     return (home, row.target.rpartition(".")[2]) if home else (f"{RESTORED}.{module}", name)
 
 

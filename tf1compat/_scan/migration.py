@@ -9,12 +9,14 @@ import shutil
 import tempfile
 from typing import Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
+from tf1compat._neighbours import depth
 from tf1compat._scan import files, git, parsing, rewriting, statements, survey, verdicts
 from tf1compat._scan.files import Unreadable, UnreadableError
 from tf1compat._scan.project import Project
 from tf1compat._scan.rewriting import Leftover
 
 _IMPORTS_TENSORFLOW = re.compile(rb"\b(?:from|import)\s+(?:[\w. ]+,\s*)*(?:keras|tensorflow)\b(?!\.compat\.v2)")
+_GOES_EAGER = re.compile(rb"[\w.]*enable_(eager_execution|v2_behavior)\(")
 
 
 class Change(NamedTuple):
@@ -30,12 +32,12 @@ class Plan(NamedTuple):
     unreadable: List[Unreadable]
 
 
-def _imports_tensorflow(path: str) -> bool:
+def _has_line(path: str, pattern: "re.Pattern[bytes]") -> bool:
     try:
         content = b"" if files.is_notebook(path) else files.read(path)
     except UnreadableError:
         return False
-    return any(_IMPORTS_TENSORFLOW.match(line.lstrip(b"\xef\xbb\xbf \t")) for line in content.splitlines())
+    return any(pattern.match(line.lstrip(b"\xef\xbb\xbf \t")) for line in content.splitlines())
 
 
 def _notebook_leftovers(project: Project, path: str, unreadable: List[Unreadable]) -> Iterator[Leftover]:
@@ -52,15 +54,22 @@ def _notebook_leftovers(project: Project, path: str, unreadable: List[Unreadable
         yield Leftover(line, verdict.name, advice, cell)
 
 
-def _plan_file(project: Project, path: str, is_old_project: bool) -> Tuple[Optional[Change], List[Leftover]]:
+def _plan_file(project: Project, path: str, habits: rewriting.Habits) -> Tuple[Optional[Change], List[Leftover]]:
     content = files.read(path)
     text, encoding = files.decode(content)
     try:
-        new_text, leftovers = rewriting.rewrite(project, path, text, is_old_project)
+        new_text, leftovers = depth.with_room_if_needed(lambda: rewriting.rewrite(project, path, text, habits))
     except RecursionError as error:
         raise UnreadableError("nested too deeply") from error
     if new_text == text:
         return None, leftovers
+    if (
+        os.path.basename(path) == "setup.py"
+        and "setup(" in text
+        and new_text.count("tf1compat") > text.count("tf1compat")
+    ):
+        advice = "would need tf1compat, which pip does not have while it builds a package. It is left alone."
+        return None, [*leftovers, Leftover(1, "the file", advice)]
     if text.encode(encoding) != content:
         raise UnreadableError(f"its encoding, {encoding}, would not give back the same bytes")
     try:
@@ -74,15 +83,20 @@ def _plan_file(project: Project, path: str, is_old_project: bool) -> Tuple[Optio
 
 def plan(paths: Sequence[str], progress: survey.Progress = lambda done, total: None) -> Plan:
     found, unreadable = files.find(paths)
-    result, project = Plan([], [], unreadable), Project(statements.bindings_of)
-    is_old_project = any(map(_imports_tensorflow, found))
+    result, project = Plan([], [], unreadable), Project(found, statements.exports_of)
+    habits = rewriting.Habits(
+        any(_has_line(path, _IMPORTS_TENSORFLOW) for path in found), any(_has_line(path, _GOES_EAGER) for path in found)
+    )
     for done, path in enumerate(found):
         progress(done, len(found))
         try:
             if files.is_notebook(path):
                 change, leftovers = None, list(_notebook_leftovers(project, path, unreadable))
             else:
-                change, leftovers = _plan_file(project, path, is_old_project)
+                change, leftovers = _plan_file(project, path, habits)
+            if change and os.path.islink(path) and path not in paths:
+                advice = f"leads to {os.path.realpath(path)}, outside of what was named. Name that file to change it."
+                change, leftovers = None, [Leftover(1, "the link", advice)]
         except UnreadableError as error:
             unreadable.append(Unreadable(path, str(error), error.line))
             continue

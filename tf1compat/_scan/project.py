@@ -4,7 +4,8 @@ import functools
 import os
 import re
 import sys
-from typing import Callable, Dict, List, Optional, Tuple
+from pathlib import Path
+from typing import Callable, Dict, FrozenSet, List, NamedTuple, Optional, Sequence, Tuple
 
 from tf1compat._catalog import python_names as table
 from tf1compat._scan import files
@@ -15,57 +16,99 @@ Aliases = Dict[str, Tuple[str, ...]]
 TENSORFLOW_ROOTS = frozenset(["keras", "tensorflow", "tf_slim"])
 PYTHON2_BUILTINS = frozenset(path.partition(".")[2] for path in table.NAMES if path.startswith("__builtin__."))
 
-# Imports and plain aliases are all that matters of a neighbour, and far quicker to find than to parse it.
-_IMPORT = r"[ \t]*(from [\w.]+ import \([\w\s,]*\)|(?:from [\w.]+ )?import [\w.,* ]+)"
-_ALIAS = r"(\w+ *= *\w+\.[\w.]+)[ \t\r]*(?:#|$)"
-_OWN_BUILTIN = r"(?:def |[ \t]*(?=\w+ *=))({})\b".format("|".join(PYTHON2_BUILTINS))
-_BINDING_LINE = re.compile(f"(?m)^(?:{_IMPORT}|{_ALIAS}|{_OWN_BUILTIN})")
+_DEFINITION = re.compile(rb"(?m)^(?:class|def) +(\w+)")
+
+
+class Exports(NamedTuple):
+    """What a module binds. The default is a module that cannot be read."""
+
+    aliases: Aliases = {}
+    public: FrozenSet[str] = frozenset()  # what `import *` brings of these
+    starred: Tuple[str, ...] = ()  # the libraries whose every name it passes on
+    is_open: bool = True  # whether `import *` may bring still more
 
 
 @functools.lru_cache(maxsize=None)
-def followed_packages() -> frozenset:
+def followed_packages() -> FrozenSet[str]:
     standard = {name.partition(".")[0] for name in os.listdir(os.path.dirname(os.__file__))} - {"test"}
     listed = {path.partition(".")[0] for path in (*table.NAMES, *table.MODULES)}
     return frozenset({*TENSORFLOW_ROOTS, *listed, *standard, *sys.builtin_module_names, "tf1compat"})
 
 
+def _module_in(folder: Path, module: str) -> Optional[str]:
+    stem = os.path.join(folder, *module.split("."))
+    return next(filter(os.path.isfile, [os.path.join(stem, "__init__.py"), f"{stem}.py"]), None)
+
+
+def _is_package(folder: Path) -> bool:
+    return os.path.isfile(folder / "__init__.py")
+
+
 class Project:
-    def __init__(self, bindings_of: Callable[["Project", str, List[str]], Aliases]) -> None:
-        self._bindings_of = bindings_of
-        self._exports: Dict[str, Aliases] = {}
+    def __init__(self, paths: Sequence[str], exports_of: Callable[["Project", str], Exports]) -> None:
+        self._exports_of = exports_of
+        self._exports: Dict[str, Exports] = {}
         self._found: Dict[Tuple[str, str, int], Optional[str]] = {}
+        self._defined: Dict[str, FrozenSet[bytes]] = {}
+        # Any folder may be on `sys.path`: the one that the run starts in, or one that the script adds.
+        folders = {Path(os.path.abspath(path)).parent for path in paths}
+        top = Path(os.path.commonpath(list(folders))) if folders else Path.cwd()
+        top = Path.cwd() if Path.cwd() in top.parents else top
+        folders |= {above for folder in folders for above in folder.parents if above not in top.parents}
+        self._holders: Dict[str, List[Path]] = {}
+        for folder in sorted(folders):
+            if folder == top or not _is_package(folder):
+                for entry in folder.glob("*"):
+                    self._holders.setdefault(entry.stem, []).append(folder)
 
     def find(self, importer: str, module: str, level: int = 0) -> Optional[str]:
         """The user's file that an import in `importer` means, if any."""
         key = (os.path.dirname(importer), module, level)
         if key not in self._found:
-            self._found[key] = self._search(os.path.abspath(key[0]), module, level)
+            self._found[key] = self._search(Path(os.path.abspath(key[0])), module, level)
         return self._found[key]
 
-    @staticmethod
-    def _search(folder: str, module: str, level: int) -> Optional[str]:
-        for _ in range(level - 1):
-            folder = os.path.dirname(folder)
-        package_parent = folder
-        while os.path.isfile(os.path.join(package_parent, "__init__.py")) and os.path.basename(package_parent):
-            package_parent = os.path.dirname(package_parent)
-        # `utils/keras.py` beside an `__init__.py` does not hide Keras from its package.
-        is_library = module.partition(".")[0] in ("numpy", "scipy", *TENSORFLOW_ROOTS)
-        for root in [folder] if level else [package_parent] if is_library else [folder, package_parent]:
-            stem = os.path.join(root, *module.split("."))
-            for path in (f"{stem}.py", os.path.join(stem, "__init__.py")):
-                if os.path.isfile(path):
-                    return path
+    def _search(self, folder: Path, module: str, level: int) -> Optional[str]:
+        outwards, top = [folder, *folder.parents], module.partition(".")[0]
+        package_parent = next((above for above in outwards if not _is_package(above)), folder)
+        if level:
+            roots = outwards[level - 1 : level]
+        elif top in ("numpy", "scipy", *TENSORFLOW_ROOTS):
+            roots = [package_parent]  # `utils/keras.py` beside an `__init__.py` does not hide Keras from its package
+        else:
+            roots = [folder, package_parent]
+        found = next(filter(None, (_module_in(root, module) for root in roots)), None)
+        if found or level or top in followed_packages():
+            return found
+        elsewhere = set(filter(None, (_module_in(root, module) for root in self._holders.get(top, ()))))
+        return elsewhere.pop() if len(elsewhere) == 1 else None
+
+    def namesake(self, top: str) -> Optional[str]:
+        """A module of the user's that `import top` could mean, depending on `sys.path`."""
+        for folder in self._holders.get(top, ()):
+            # A folder without `__init__.py` is imported only where no other module has its name.
+            loose = next((folder / top).glob("*.py"), None) if top in table.MODULES else None
+            found = _module_in(folder, top) or (loose and loose.parent)
+            if found:
+                return os.path.relpath(found)
         return None
 
-    def exports(self, path: str) -> Aliases:
-        if path not in self._exports:
-            self._exports[path] = {}  # for imports that go round in a circle
+    def defines(self, path: str, names: Sequence[str]) -> bool:
+        """Whether all are functions or classes of the file's own, which is far quicker to see than to parse it."""
+        if path not in self._defined:
             try:
-                text, _ = files.decode(files.read(path))
+                self._defined[path] = frozenset(_DEFINITION.findall(files.read(path)))
             except files.UnreadableError:
-                return {}
-            found = _BINDING_LINE.finditer(text)
-            lines = [match[1] or match[2] or f"{match[3]} = None" for match in found]
-            self._exports[path] = self._bindings_of(self, path, lines)
+                return False
+        return self._defined[path].issuperset(name.encode() for name in names)
+
+    def exports(self, path: str) -> Exports:
+        if path not in self._exports:
+            self._exports[path] = Exports(is_open=False)  # for imports that go round in a circle
+            exports = Exports()
+            try:
+                exports = self._exports_of(self, path)
+            except (files.UnreadableError, RecursionError):
+                pass
+            self._exports[path] = exports
         return self._exports[path]

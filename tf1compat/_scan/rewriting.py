@@ -7,16 +7,22 @@ from typing import Any, Dict, List, NamedTuple, Optional, Set, Tuple
 
 from tf1compat._catalog import python_names as table
 from tf1compat._catalog.rows import Entry
-from tf1compat._scan import calls, imports, parsing, statements, uses, verdicts
+from tf1compat._scan import calls, imports, parsing, receivers, statements, uses, verdicts
 from tf1compat._scan.edits import GAP, Editor, dotted
 from tf1compat._scan.imports import RESTORED
 from tf1compat._scan.project import Project
-from tf1compat._scan.scopes import split_chain
+from tf1compat._scan.scopes import catalog_path, split_chain
 from tf1compat._scan.uses import Use
 
 # Supplied at run time only because the right successor depends on the platform.
 _SUCCESSORS = {"time.clock": "time.perf_counter" if sys.platform == "win32" else "time.process_time"}
 _ODDLY_WRITTEN = "is written in a way that cannot be rewritten safely."
+# Methods whose successor takes the same arguments and gives the same result.
+_RENAMED = re.compile(r"\.(tobytes|is_alive|read_file|assert\w+)\(\)")
+_ONLY_IN_GRAPH_CODE = re.compile(
+    r"(\w*Session|app|contrib|flags|get_default_graph|get_variable|layers|placeholder|train\.\w+(Optimizer|Session)"
+    r"|train\.Saver|variable_scope)\b"
+)
 
 
 class Leftover(NamedTuple):
@@ -28,9 +34,16 @@ class Leftover(NamedTuple):
     cell: int = 0
 
 
-def rewrite(project: Project, path: str, text: str, is_old_project: bool) -> Tuple[str, List[Leftover]]:
-    """The new text, and what is left. In an old project, arrays that only may be ragged are provided for too."""
-    rewriter = _Rewriter(statements.Walker(project, path), Editor(text), is_old_project)
+class Habits(NamedTuple):
+    """What holds of the files as a whole."""
+
+    uses_tensorflow: bool  # if so, arrays that only may be ragged are provided for too
+    goes_eager: bool
+
+
+def rewrite(project: Project, path: str, text: str, habits: Habits) -> Tuple[str, List[Leftover]]:
+    """The new text, and what is left."""
+    rewriter = _Rewriter(statements.Walker(project, path), Editor(text), habits)
     python2_syntax = []
     for piece in parsing.pieces(text):
         python2_syntax += [(piece.lines_before + line, what) for line, what in piece.python2_syntax]
@@ -42,11 +55,15 @@ def rewrite(project: Project, path: str, text: str, is_old_project: bool) -> Tup
 
 
 class _Rewriter:
-    def __init__(self, walker: statements.Walker, editor: Editor, is_old_project: bool) -> None:
-        self.walker, self.editor = walker, editor
-        self.least_need = calls.PERHAPS if is_old_project else calls.YES
+    def __init__(self, walker: statements.Walker, editor: Editor, habits: Habits) -> None:
+        self.walker, self.editor, self.habits = walker, editor, habits
+        self.least_need = calls.PERHAPS if habits.uses_tensorflow else calls.YES
         self.leftovers: List[Leftover] = []
-        self.bound: Set[str] = set()  # by anything but an import of the module of that name
+        self.bound: Set[str] = set()  # by anything but an import at the top level
+        self.imported: Dict[str, Set[str]] = {}  # what each name is bound to by such imports
+        self.first_bound: Dict[str, int] = {}  # by offset
+        self.uses_numba = False
+        self.sign_of_tensorflow2 = ""
         self.wanted_imports: Set[str] = set()
         self.top_imports: Dict[str, int] = {}  # by offset
         self.import_places: List[int] = []
@@ -58,6 +75,11 @@ class _Rewriter:
         self._survey(piece.tree)
         imports_numpy = any(isinstance(use.node, ast.Import) and use.paths == ("numpy",) for use in found)
         imports_numpy &= not self.walker.gets_numpy_from_neighbour  # `import *` would undo the change
+        imports_numpy &= not self.uses_numba and not self.walker.project.namesake("numpy")
+        imports_numpy &= not any(name.startswith("numpy.") for name in self.top_imports)  # and so would these
+        self.sign_of_tensorflow2 = self.sign_of_tensorflow2 or self._sign_of_tensorflow2(piece.tree, found)
+        has_methods = any(use.kind in (uses.METHOD, uses.NAMESAKE) for use in found)
+        objects = receivers.Receivers(piece.tree, found) if has_methods else None
         # One changed import is a smaller diff than every call that may meet a ragged list.
         self.restores_numpy |= imports_numpy and any(
             use.need == self.least_need == calls.PERHAPS and use.root == ("numpy",) for use in found
@@ -71,9 +93,11 @@ class _Rewriter:
                     verdict.subject or verdict.name,
                     f"{verdict.message} {verdict.way_out or 'Port it to Python 3.'}",
                 )
-            if use.kind != uses.IMPORT:
+            if objects and use.kind in (uses.METHOD, uses.NAMESAKE):
+                self._rewrite_method(use, objects.owner(use.node.value))
+            elif use.kind != uses.IMPORT:
                 self._rewrite_use(use)
-            elif not self._is_idle(use):
+            elif not self._is_idle(use) and not self._is_in_doubt(use):
                 statements_to_rewrite.setdefault(use.node, []).append(use.paths[0])
         starred = {use.paths[0].rpartition(".")[0] for use in found if use.kind == uses.NAME and self._row(use)}
         for node, paths in statements_to_rewrite.items():
@@ -85,13 +109,14 @@ class _Rewriter:
                 self.leftovers.append(Leftover(self.editor.line_of(node), paths[0], _ODDLY_WRITTEN))
 
     def _survey(self, tree: ast.Module) -> None:
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-                self.bound.add(node.id)
-            elif isinstance(node, ast.ImportFrom):
-                self.bound.update(alias.asname or alias.name for alias in node.names)
-            elif isinstance(node, (ast.arg, ast.alias, ast.ClassDef, ast.FunctionDef)):
-                self.bound.add(getattr(node, {ast.arg: "arg", ast.alias: "asname"}.get(type(node), "name")))
+        at_top = {alias: node for node in tree.body if isinstance(node, ast.Import) for alias in node.names}
+        for name, binder in receivers.bindings(tree):
+            if isinstance(binder, ast.alias) and binder in at_top:
+                self.imported.setdefault(name, set()).add(binder.name if binder.asname else name)
+                self.first_bound.setdefault(name, self.editor.start(at_top[binder]))
+            else:
+                self.bound.add(name)
+        self.uses_numba = bool(re.search(r"(?m)^\s*(from|import) numba\b", self.editor.text))
         for node in tree.body:
             is_preamble = isinstance(calls.literal(getattr(node, "value", None)), str) and isinstance(node, ast.Expr)
             if is_preamble or getattr(node, "module", None) == "__future__" or node.col_offset:
@@ -102,6 +127,40 @@ class _Rewriter:
             for alias in node.names if isinstance(node, ast.Import) else ():
                 if not alias.asname:
                     self.top_imports.setdefault(alias.name, self.editor.start(node))
+
+    def _sign_of_tensorflow2(self, tree: ast.Module, found: List[Use]) -> str:
+        """What shows that the file works as it is, and would not in graph mode."""
+        paths = [(use, catalog_path(use.paths[0])) for use in found if use.kind in (uses.NAME, uses.IMPORT)]
+        if any(path and _ONLY_IN_GRAPH_CODE.match(path) for _, path in paths):
+            return ""
+        judged = (verdicts.judge(use.kind, use.paths, use.guard, use.need, False) for use, path in paths if path)
+        signs = [verdict.name for verdict in judged if verdict and verdict.message == verdicts.NOT_IN_1_15]
+        if not signs and not self.habits.goes_eager and ".numpy(" in self.editor.text:
+            signs = [".numpy()" for node in ast.walk(tree) if calls.called_name(node) == "numpy"]
+        return signs[0] if signs else ""
+
+    def _is_in_doubt(self, use: Use) -> bool:
+        """Lists a use of a module that may not be the one that we take it for."""
+        path = use.paths[0]
+        if not (imports.new_module(path) or self._row(use)):
+            return False
+        top = path.partition(".")[0]
+        namesake = self.walker.project.namesake(top)
+        if namesake:
+            self._leave(use, top, f"may be your own {namesake}, and is left alone. If it is not, rename yours.")
+        elif self.sign_of_tensorflow2 and catalog_path(path) is not None:
+            advice = f"is left alone: {self.sign_of_tensorflow2} looks like TensorFlow 2. If it is not, import "
+            self._leave(use, top, f"{advice}{imports.new_module(top)} instead.")
+        else:
+            return False
+        return True
+
+    def _is_free(self, name: str) -> bool:
+        """Whether nothing can hide the builtin or the module of this name."""
+        module = self.walker.scope
+        if name in self.bound or module.is_open or self.imported.get(name, {name}) != {name}:
+            return False
+        return module.lookup(name) in [(name,), ()] and module.aliases.get(name) != ()
 
     def finish(self) -> str:
         first_change = self.editor.first_change()
@@ -133,26 +192,43 @@ class _Rewriter:
             new = imports.new_module(use.paths[0])
             if new is not None and not self._is_idle(use):
                 self._leave(use, use.paths[0], f"is imported by name. Write importlib.import_module({new!r}).")
-        elif use.kind == uses.METHOD and use.paths[0] in table.METHODS:
-            self._rewrite_method(use)
         elif use.paths == (uses.UNIVERSAL_NEWLINES,):
-            mode = self.editor.match(r"""\w?['"](\w+)""", use.node)
-            if mode and mode[1] in table.UNIVERSAL_MODES:
-                self.editor.replace(mode.span(1), table.UNIVERSAL_MODES[mode[1]])
+            self._rewrite_mode(use)
         elif use.kind == uses.NAME:
             row = self._row(use)
             if row is not None:
                 self._rewrite_name(use, row)
+
+    def _rewrite_mode(self, use: Use) -> None:
+        is_builtin = getattr(use.call and use.call.func, "id", "") == "open" and self._is_free("open")
+        is_pythons = is_builtin or use.root in [("__builtin__.file",), ("codecs.open",), ("io.open",)]
+        mode = self.editor.match(r"""\w?['"](\w+)""", use.node)
+        if is_pythons and mode and mode[1] in table.UNIVERSAL_MODES:
+            self.editor.replace(mode.span(1), table.UNIVERSAL_MODES[mode[1]])
+        else:
+            self._leave(use, uses.UNIVERSAL_NEWLINES, "was removed. If this opens a file, drop the U.")
 
     def _rewrite_name(self, use: Use, row: Entry) -> None:
         old, _ = table.lookup(use.paths[0])
         root: Any
         root, attributes = split_chain(use.node)
         root_path = use.root[0] if use.root else ""
-        is_builtin = root_path.startswith("__builtin__.") and getattr(root, "id", "") not in self.bound
+        name, scope = getattr(root, "id", ""), use.scope or self.walker.scope
+        holder = scope.holder(name)
+        is_bound_later = holder is not None and holder.aliases[name] != use.root
+        is_builtin = root_path.startswith("__builtin__.") and (holder is None or is_bound_later)
         if not row.repair and not is_builtin and imports.removed(root_path):
             return  # put right where the name is bound
         if not row.is_moved and self.restores_numpy and root_path == "numpy":
+            return
+        advice = f"{imports.successor(row).replace('builtins.', '') or f'{RESTORED}.{old}'}"
+        is_unsure = is_bound_later or name in holder.rebound if holder else scope.module.is_open or name in self.bound
+        if is_unsure:
+            self._leave(
+                use, old.replace("__builtin__.", ""), f"may be meant, or another `{name}`. If it is, use {advice}."
+            )
+            return
+        if self._is_in_doubt(use):
             return
         if old == "__builtin__.unicode" and use.call and len(use.call.args) + len(use.call.keywords) > 1:
             self._leave(use, "unicode", "decodes here. Write str(data, encoding) for bytes; text needs nothing.")
@@ -161,46 +237,60 @@ class _Rewriter:
         is_plain = isinstance(root, ast.Name) and len(use.paths) == 1 and f"{old}.".startswith(f"{root_path}.")
         match = self.editor.match(dotted(root.id, *written), root) if is_plain else None
         if match is None:
-            self._leave(use, old, f"{_ODDLY_WRITTEN} Use {row.target if row.is_moved else f'{RESTORED}.{old}'}.")
+            self._leave(use, old, f"{_ODDLY_WRITTEN} Use {advice}.")
             return
-        target = _SUCCESSORS.get(old, row.target if row.is_moved else "")
-        new = self._spell(target, root.id, root_path) if target else None
+        target = _SUCCESSORS.get(old, imports.successor(row))
+        new = self._spell(target, root, root_path) if target else None
+        if new is None and self.uses_numba:
+            if not row.repair or use.need == calls.YES:
+                self._leave(use, old, f"has changed or gone. Outside of what Numba compiles, use {RESTORED}.{old}.")
+            return
         if new is None:
             self.wanted_imports.add(RESTORED)
         self.editor.replace(match.span(), new or f"{RESTORED}.{old}")
 
-    def _spell(self, target: str, root: str, root_path: str) -> Optional[str]:
-        """How this file can write `target`, where `root` stands for `root_path`."""
+    def _spell(self, target: str, root: ast.Name, root_path: str) -> Optional[str]:
+        """How this file can write `target` in the place of `root`, which stands for `root_path`."""
         top, _, rest = target.partition(".")
         if top == "builtins":
-            return None if rest.partition(".")[0] in self.bound else rest
+            return rest if self._is_free(rest.partition(".")[0]) else None
         if target.rpartition(".")[0] == root_path or (root_path == top == "numpy"):
-            return root + target[len(root_path) :]
-        aliases = [name for name, paths in self.walker.scope.aliases.items() if paths == (top,) and name != top]
-        if top == "numpy" and aliases:
-            return f"{aliases[0]}.{rest}"
+            return root.id + target[len(root_path) :]
+        for name, modules in self.imported.items() if top == "numpy" else ():
+            if modules == {top} and name not in self.bound and self.first_bound[name] < self.editor.start(root):
+                return f"{name}.{rest}"
         module = imports.module_of(target) if rest else target
-        if module is None or top in self.bound:
+        # A package that is imported late, or only if it is there, must stay so.
+        is_optional = top in ("numpy", "scipy") and not any(top in modules for modules in self.imported.values())
+        if module is None or is_optional or self.walker.project.namesake(top):
+            return None
+        if not (root.id == root_path == top or self._is_free(top)):
             return None
         self.wanted_imports.add(module)
         return target
 
-    def _rewrite_method(self, use: Use) -> None:
+    def _rewrite_method(self, use: Use, known_owner: Optional[str]) -> None:
         name = use.paths[0]
+        if name not in table.METHODS:
+            return
         owner, successor = table.METHODS[name]
-        renamed = re.fullmatch(r"\.(\w+)\(\)", successor)
-        span = self.editor.find_attribute(use.node) if renamed and use.call and name != "fromstring" else None
-        if renamed and span:
-            self.editor.replace(span, renamed[1])
-        elif name != "ptp" or not self._rewrite_ptp(use):
-            self._leave(use, f"{owner}.{name}", f"was removed. If the object here is one, write {successor}.")
+        if use.kind == uses.NAMESAKE and (known_owner == receivers.OWN or getattr(use.node.value, "id", "") == "self"):
+            return
+        if known_owner == owner and use.call:
+            renamed = _RENAMED.fullmatch(successor)
+            span = self.editor.find_attribute(use.node) if renamed and not use.call.keywords else None
+            if renamed and span:
+                self.editor.replace(span, renamed[1])
+                return
+            if name == "ptp" and self._rewrite_ptp(use.node.value):
+                return
+        self._leave(use, f"{owner}.{name}", f"was removed. If the object here is one, write {successor}.")
 
-    def _rewrite_ptp(self, use: Use) -> bool:
-        root, attributes = split_chain(use.node.value)
-        if not isinstance(root, ast.Name):
+    def _rewrite_ptp(self, array: ast.expr) -> bool:
+        if not isinstance(array, ast.Name):
             return False
-        match = self.editor.match(rf"({dotted(root.id, *attributes)})\.ptp\(({GAP}\))?", root)
-        function = self._spell("numpy.ptp", "", "") if match else None
+        match = self.editor.match(rf"{array.id}\.ptp\(({GAP}\))?", array)
+        function = self._spell("numpy.ptp", array, "") if match else None
         if match and function:
-            self.editor.replace(match.span(), f"{function}({match[1]}{match[2] or ', '}")
+            self.editor.replace(match.span(), f"{function}({array.id}{match[1] or ', '}")
         return bool(function)

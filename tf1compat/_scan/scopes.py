@@ -6,11 +6,13 @@ from typing import Dict, List, Optional, Set, Tuple
 
 from tf1compat import _catalog
 from tf1compat._catalog import python_names as table
+from tf1compat._scan import calls
 from tf1compat._scan.project import PYTHON2_BUILTINS, TENSORFLOW_ROOTS, Aliases
 
 Paths = Tuple[str, ...]
 
 _IN_CATALOG = {"tensorflow": "", "keras": "_keras", "tf_slim": "contrib.slim"}
+_CUSTOMARY = {"np": ("numpy",), "numpy": ("numpy",), "scipy": ("scipy",), "tf": ("tensorflow",)}
 _SPELLINGS = [
     ("tf1compat.v1", "tensorflow"),
     ("tf1compat.restored.keras", "keras"),
@@ -58,11 +60,20 @@ class Scope:
         self.aliases: Aliases = {}
         self.globals: Set[str] = set()
         self.starred: List[str] = []
+        #: Whether an `import *` may have brought names that cannot be seen.
+        self.is_open = False
+        #: The names that stand for one thing here and another there.
+        self.rebound: Set[str] = set()
         #: Aliases kept in attributes, such as `self.slim`.
         self.members: Dict[Tuple[str, str], Paths] = parent.members if parent else {}
 
     def bind(self, name: str, paths: Paths, is_conditional: bool) -> None:
-        aliases = self.module.aliases if name in self.globals else self.aliases
+        holder = self.module if name in self.globals else self
+        aliases = holder.aliases
+        if name in aliases and aliases[name] not in (paths, (calls.NOTHING,)):
+            if paths == (calls.NOTHING,):
+                return  # as for a package that is not installed
+            holder.rebound.add(name)
         if name in aliases and (is_conditional or name in self.globals):
             earlier = [path for path in aliases[name] if path not in paths and path[0] != "<"]
             paths = (*paths, *earlier[:4])
@@ -84,6 +95,8 @@ class Scope:
         for module in reversed(self.module.starred):
             if _star_brings(module, name):
                 return (f"{module}.{name}",)
+        if self.module.is_open and name in _CUSTOMARY:
+            return _CUSTOMARY[name]
         return (f"__builtin__.{name}",) if name in PYTHON2_BUILTINS else ()
 
     def resolve(self, name: str, roots: Paths, attributes: Tuple[str, ...]) -> Paths:

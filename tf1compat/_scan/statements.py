@@ -1,11 +1,12 @@
 """Walks a file's statements in order, binding names as Python would."""
 
 import ast
-from typing import Any, Callable, Dict, List, Set, Tuple
+from typing import Any, Callable, Dict, List, Optional, Set, Tuple
 
 from tf1compat._catalog import python_names as table
-from tf1compat._scan import calls, guards, uses
-from tf1compat._scan.project import Aliases, Project, followed_packages
+from tf1compat._neighbours import depth
+from tf1compat._scan import calls, files, guards, parsing, uses
+from tf1compat._scan.project import Exports, Project, followed_packages
 from tf1compat._scan.scopes import Paths, Scope, catalog_path
 from tf1compat._scan.uses import Use
 
@@ -50,14 +51,18 @@ class Walker(uses.ExpressionWalker):
                 self._block(function.body)
         self.scope, self.guard = module, 0
         found, self.uses = self.uses, []  # they hold on to the tree
-        return [use for use in found if use.kind != uses.METHOD or self._may_apply(use)]
+        return [
+            use._replace(kind=uses.NAMESAKE)
+            if use.kind == uses.METHOD and use.paths[0] in self.functions_defined
+            else use
+            for use in found
+            if use.kind != uses.METHOD or self._may_apply(use)
+        ]
 
     def _may_apply(self, use: Use) -> bool:
         """A method's name says little about its object: leaves out what is plainly something else."""
         name, receiver = use.paths[0], use.node.value
         receiver_name = getattr(receiver, "id", None) or getattr(receiver, "attr", None) or calls.called_name(receiver)
-        if name in self.functions_defined:
-            return False
         if name in ("A", "H"):
             is_sparse_file = any("sparse" in path for paths in self.scope.aliases.values() for path in paths)
             return is_sparse_file and receiver_name not in ("self", "todense", "sum", "mean", "mat", "matrix")
@@ -132,6 +137,8 @@ class Walker(uses.ExpressionWalker):
     def _value_of(self, node: ast.expr) -> Paths:
         if isinstance(node, ast.IfExp):
             return (*self.paths_of(node.body), *self.paths_of(node.orelse))
+        if type(node).__name__ in ("Constant", "NameConstant") and calls.literal(node) is None:
+            return (calls.NOTHING,)
         if type(node) is ast.Call:
             name = calls.called_name(node)
             if name not in ("__import__", "import_module"):
@@ -146,6 +153,8 @@ class Walker(uses.ExpressionWalker):
     def _assign_to(self, target: Any, value: Any, paths: Paths) -> None:
         if type(target) is ast.Name:
             self._bind(target.id, paths)
+            if type(value) is ast.IfExp:
+                self.scope.rebound.add(target.id)
         elif isinstance(target, (ast.Tuple, ast.List)):
             items = getattr(value, "elts", ())
             fetched = paths if paths == (calls.FETCHED,) else ()
@@ -204,28 +213,51 @@ class Walker(uses.ExpressionWalker):
 
     def _import_from_neighbour(self, node: ast.ImportFrom) -> None:
         neighbour = self.project.find(self.path, node.module or "", node.level)
-        exports = self.project.exports(neighbour) if neighbour else {}
-        for alias in node.names:
-            if alias.name == "*":
-                self.scope.aliases.update(exports)
-                self.gets_numpy_from_neighbour |= any(
-                    path.endswith("numpy") for paths in exports.values() for path in paths
-                )
-            else:
-                self._bind(alias.asname or alias.name, exports.get(alias.name, ()))
+        names = [alias.name for alias in node.names]
+        exports = (
+            self.project.exports(neighbour) if neighbour and not self.project.defines(neighbour, names) else Exports()
+        )
+        if names != ["*"]:
+            for alias in node.names:
+                self._bind(alias.asname or alias.name, exports.aliases.get(alias.name, ()))
+            return
+        for name in exports.public:
+            self._bind(name, exports.aliases[name])
+        self.scope.starred += exports.starred
+        self.scope.is_open |= exports.is_open
+        self.gets_numpy_from_neighbour |= exports.is_open or any(
+            path.endswith("numpy") for name in exports.public for path in exports.aliases[name]
+        )
 
 
 def _is_namespace(path: str) -> bool:
     return catalog_path(path) is not None and path.islower() or path in ("numpy", "scipy")
 
 
-def bindings_of(project: Project, path: str, lines: List[str]) -> Aliases:
-    """What some lines of a neighbouring file bind. One that does not parse was part of a string."""
-    walker = Walker(project, path)
-    for line in lines:
-        try:
-            tree = ast.parse(line)
-        except SyntaxError:
-            continue
-        walker.uses_in(tree)
-    return walker.scope.aliases
+def _declared_public(tree: ast.Module) -> Optional[List[str]]:
+    """The names in `__all__`, with "*" for those that are computed. None without one."""
+    declared = None
+    for node in tree.body:
+        value = getattr(node, "value", None)
+        targets = [getattr(node, "target", None), getattr(getattr(value, "func", None), "value", None)]
+        if any(getattr(target, "id", "") == "__all__" for target in getattr(node, "targets", targets)):
+            declared = (declared or []) + [calls.literal(item) or "*" for item in getattr(value, "elts", [None])]
+    return declared
+
+
+def _exports_of(project: Project, path: str) -> Exports:
+    walker, declared = Walker(project, path), None
+    for piece in parsing.pieces(files.decode(files.read(path))[0]):
+        walker.uses_in(piece.tree)
+        declared = _declared_public(piece.tree) or declared
+    scope = walker.scope
+    # An alias with two meanings keeps both, so that nobody takes it for sure.
+    aliases = {name: paths * (1 + (name in scope.rebound)) for name, paths in scope.aliases.items()}
+    if declared is None:
+        public = frozenset(name for name in aliases if not name.startswith("_"))
+        return Exports(aliases, public, tuple(scope.starred), scope.is_open)
+    return Exports(aliases, frozenset(declared).intersection(aliases), (), "*" in declared)
+
+
+def exports_of(project: Project, path: str) -> Exports:
+    return depth.with_room_if_needed(lambda: _exports_of(project, path))

@@ -6,6 +6,7 @@ import re
 import shlex
 from typing import Callable, Counter, Iterator, List, NamedTuple, Sequence, Tuple
 
+from tf1compat._neighbours import depth
 from tf1compat._scan import files, notebooks, parsing, statements, verdicts
 from tf1compat._scan.files import Unreadable, UnreadableError
 from tf1compat._scan.project import Project
@@ -41,11 +42,7 @@ def _findings(walker: statements.Walker, cell: int, text: str) -> Iterator[Findi
     for tree, lines_before, python2_syntax in parsing.pieces(text):
         for line, what in python2_syntax:
             yield cell, lines_before + line, verdicts.of_python2(what, in_notebook)
-        try:
-            found = walker.uses_in(tree)
-        except RecursionError as error:
-            raise UnreadableError("nested too deeply") from error
-        for use in found:
+        for use in walker.uses_in(tree):
             verdict = judge(use.kind, use.paths, use.guard, use.need, in_notebook)
             if verdict is not None:
                 yield cell, lines_before + use.node.lineno, verdict
@@ -53,8 +50,18 @@ def _findings(walker: statements.Walker, cell: int, text: str) -> Iterator[Findi
 
 def scan_file(project: Project, path: str, unreadable: List[Unreadable]) -> FileReport:
     """Raises UnreadableError for the file as a whole; a cell that does not parse goes to `unreadable`."""
+    try:
+        report, cells = depth.with_room_if_needed(lambda: _scan_file(project, path))
+    except RecursionError as error:
+        raise UnreadableError("nested too deeply") from error
+    unreadable += cells
+    return report
+
+
+def _scan_file(project: Project, path: str) -> Tuple[FileReport, List[Unreadable]]:
     content, walker = files.read(path), statements.Walker(project, path)
     findings: List[Finding] = []
+    unreadable = []
     if files.is_notebook(path):
         for cell, code in notebooks.code_cells(content):
             try:
@@ -64,12 +71,12 @@ def scan_file(project: Project, path: str, unreadable: List[Unreadable]) -> File
     else:
         findings += _findings(walker, 0, files.decode(content)[0])
     is_program = (b"__main__" in content or b"app.run" in content) and bool(_STARTS_A_PROGRAM.search(content))
-    return FileReport(path, sorted(set(findings)), is_program, walker.imports_relatively)
+    return FileReport(path, sorted(set(findings)), is_program, walker.imports_relatively), unreadable
 
 
 def scan(paths: Sequence[str], progress: Progress = lambda done, total: None) -> Survey:
     found, unreadable = files.find(paths)
-    survey, project = Survey([], unreadable, collections.Counter()), Project(statements.bindings_of)
+    survey, project = Survey([], unreadable, collections.Counter()), Project(found, statements.exports_of)
     for done, path in enumerate(found):
         progress(done, len(found))
         try:

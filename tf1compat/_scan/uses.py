@@ -14,6 +14,7 @@ NAME = "name"
 IMPORT = "import"
 IMPORT_BY_STRING = "import by string"
 METHOD = "method"  # its path is the bare name of a method that some objects lost
+NAMESAKE = "namesake"  # the same, in a file that defines a function of that name
 PATTERN = "pattern"  # its path is one of the following
 
 SHUFFLE_REPEAT = "shuffle().repeat()"
@@ -37,6 +38,7 @@ class Use(NamedTuple):
     need: int = calls.NO  # for a function that has an adapter
     root: Paths = ()  # what the leftmost name stands for
     call: Optional[ast.Call] = None
+    scope: Optional[Scope] = None
 
 
 def _find_child_fields(kind: Any) -> Tuple[str, ...]:
@@ -112,7 +114,7 @@ class ExpressionWalker:
         if paths:
             need = calls.needs_adapter(paths[0], call, self.scope.lookup) if paths[0] in _ADAPTED else calls.NO
             if paths[0] not in self.assigned_paths:
-                self.uses.append(Use(NAME, paths, node, self.guard, need, roots, call))
+                self.uses.append(Use(NAME, paths, node, self.guard, need, roots, call, self.scope))
         elif not _METHODS.isdisjoint(attributes):
             part = node
             while part is not root:
@@ -150,7 +152,7 @@ class ExpressionWalker:
     def _open(self, call: ast.Call, paths: Paths) -> None:
         for mode in (*call.args[1:2], *(keyword.value for keyword in call.keywords if keyword.arg == "mode")):
             if calls.literal(mode) in table.UNIVERSAL_MODES:
-                self.pattern(UNIVERSAL_NEWLINES, mode)
+                self.uses.append(Use(PATTERN, (UNIVERSAL_NEWLINES,), mode, self.guard, root=paths, call=call))
 
     def _getattr(self, call: ast.Call, paths: Paths) -> None:
         name = calls.literal(call.args[1]) if len(call.args) == 2 else None

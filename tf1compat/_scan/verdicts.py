@@ -11,6 +11,7 @@ from tf1compat._scan.scopes import Paths, catalog_path
 
 WORKS, SUPPLIED, DIFFERS, BLOCKS = STATUSES = ("works", "supplied", "differs", "blocks")
 TENSORFLOW, PYTHON2 = "tensorflow", "python2"
+NOT_IN_1_15 = "is not part of TensorFlow 1.15."
 
 
 class Verdict(NamedTuple):
@@ -68,7 +69,7 @@ def _of_tensorflow(path: str, guard: int) -> Verdict:
         if is_expected:
             return Verdict(_shown(decided), TENSORFLOW, WORKS, "behaves as on 1.15, which lacks it.")
         way_out = "Use the name that 1.15 has for it. A TF2 package should be left out with --exclude."
-        return Verdict(_shown(decided), TENSORFLOW, BLOCKS, "is not part of TensorFlow 1.15.", way_out)
+        return Verdict(_shown(decided), TENSORFLOW, BLOCKS, NOT_IN_1_15, way_out)
     if entry.status == _catalog.UNSUPPORTED:
         blocker = Verdict(_shown(path), TENSORFLOW, BLOCKS, entry.reason, entry.way_out, subject=_shown(decided))
         return _unless_probed(blocker, guard)
@@ -135,9 +136,11 @@ def _of_path(path: str, guard: int, need: int) -> Optional[Verdict]:
 def judge(kind: str, paths: Paths, guard: int, need: int, in_notebook: bool) -> Optional[Verdict]:
     if kind == uses.PATTERN:
         return Verdict(paths[0], *_PATTERNS[paths[0]])
+    if kind == uses.NAMESAKE:
+        return None
     if kind == uses.METHOD:
         return _of_method(paths[0], guard, in_notebook)
     # Where an alias has several meanings, a name need not exist under each: the code picks one that has it.
     verdicts = [verdict for verdict in (_of_path(path, guard, need) for path in paths) if verdict]
-    existing = [verdict for verdict in verdicts if not verdict.message.startswith("is not part of")]
+    existing = [verdict for verdict in verdicts if verdict.message != NOT_IN_1_15]
     return max(existing or verdicts, key=lambda verdict: STATUSES.index(verdict.status), default=None)
