@@ -157,3 +157,32 @@ def test_being_terminated_leaves_nothing_behind(tmp_path):
         assert b"started\n" in process.stderr
         process.terminate()
     assert process.returncode == 143 and contents(tmp_path) == before
+
+
+ITERATIONS = """\
+import tensorflow.compat.v1 as tf
+tf.disable_v2_behavior()
+w = tf.Variable(1.0)
+norm = tf.global_norm(tf.gradients(w * w, [w]))
+train, decay = tf.train.GradientDescentOptimizer(0.01).minimize(w * w), tf.assign_sub(w, 1e-3 * w)
+with tf.Session() as session:
+    session.run(w.initializer)
+    step = session.make_callable(train)
+    for iteration in range(20):
+        session.run(norm)
+        step() if iteration % 2 else session.run(train)
+        session.run(decay)
+        print("ITERATION", flush=True)
+"""
+
+
+@pytest.mark.process
+@pytest.mark.parametrize(
+    "command, runs",
+    [("run --max-steps 6", 1), ("check --steps 6", 1), (f"compare --steps 6 --verbose --reference {REFERENCE}", 3)],
+    ids=["run", "check", "compare"],
+)
+def test_the_commands_count_steps_alike(tmp_path, command, runs):
+    (tmp_path / "train.py").write_text(ITERATIONS)
+    done = cli(*command.split(" ", 5), "train.py", cwd=tmp_path)
+    assert (done.returncode, (done.stdout + done.stderr).count("ITERATION")) == (0, 6 * runs), done.stderr

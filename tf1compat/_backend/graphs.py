@@ -8,9 +8,10 @@ from typing import Any, Callable, Dict, Iterator, List, Optional
 from tensorflow.core.framework import attr_value_pb2
 from tensorflow.core.protobuf import config_pb2
 
+from tf1compat import errors
 from tf1compat._backend import IS_ORIGINAL, tf
 from tf1compat._backend.session import BaseSession
-from tf1compat._types import Graph, Op, Session, Tensor
+from tf1compat._types import Graph, Message, Op, Session, Tensor
 
 _NO_SUCH_OP = "tf1compat/no_such_op"
 
@@ -37,11 +38,11 @@ def forward_op(op: Op) -> Optional[Op]:
     return getattr(op, "_original_op", None)
 
 
-def function_definition(graph: Graph, name: str) -> Any:
-    """The FunctionDef of that name in the graph's library, or None."""
+def function_definition(graph: Graph, name: str) -> Message:
+    """The FunctionDef of that name in the graph's library."""
     function = graph._get_function(name)
     if function is None:
-        return None
+        raise errors.InvalidValueError(f"The graph calls the function {name}, but its library does not hold it.")
     return function.cached_definition if hasattr(function, "cached_definition") else function.definition
 
 
@@ -85,7 +86,7 @@ def _instances(is_base: Callable[[type], bool]) -> List[Any]:
     return [thing for thing in things if type(thing) in kinds]
 
 
-def updates_of_frozen_layers() -> List[Any]:
+def updates_of_frozen_layers() -> List[Op]:
     """Keras 2 makes these ops, but leaves them out of `layer.updates`."""
     layers = _instances(lambda kind: kind.__name__ == "Layer" and "keras" in kind.__module__)
     frozen = [layer for layer in layers if vars(layer).get("_updates") and not layer.trainable]
@@ -111,14 +112,14 @@ class Sessions:
             self._answers[op] = any(self._knows(session, op) for session in self._open)
         return self._answers[op]
 
-    def _find(self) -> List[Any]:
+    def _find(self) -> List[Session]:
         if not self._scan():
             return []
         self._first_op = self._graph.get_operations()[0].name
         gc.collect()  # A session that is only waiting to be collected does not count.
         return self._scan()
 
-    def _scan(self) -> List[Any]:
+    def _scan(self) -> List[Session]:
         sessions = _instances(lambda kind: kind is BaseSession)
         return [s for s in sessions if getattr(s, "_graph", None) is self._graph and not getattr(s, "_closed", True)]
 

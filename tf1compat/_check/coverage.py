@@ -1,6 +1,6 @@
 """What training leaves out: updates that never run, and variables that are never trained."""
 
-from typing import Any, Iterator, List, Sequence, Set, Tuple
+from typing import Iterator, List, Sequence, Set, Tuple
 
 from tf1compat._check.findings import Finding, by_line
 from tf1compat._check.step import Step, trainable_ops
@@ -29,7 +29,7 @@ def updates_never_run(
     # A second tower's updates may be left out as long as the first tower's move the same variables.
     moving = {variable for step in steps for variable in step.written(step.writes)}
 
-    def missed(update: Any) -> Iterator[Tuple[Any, str]]:
+    def missed(update: Op) -> Iterator[Tuple[Op, str]]:
         if update.graph is not graph:
             if not any(library.awaits(caller.node_def, update) for caller in callers):
                 yield update, update.name

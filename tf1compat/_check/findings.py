@@ -2,7 +2,7 @@
 
 import os
 import sysconfig
-from typing import Any, Dict, Iterable, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Dict, Iterable, List, NamedTuple, Optional, Sequence, Tuple
 
 from tf1compat._types import Op
 
@@ -64,7 +64,7 @@ def listing(names: Sequence[str]) -> str:
     return ", ".join(names[:_MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
 
 
-def by_line(kind: str, culprits: Iterable[Tuple[Any, str]], message: str, fix: str) -> List[Finding]:
+def by_line(kind: str, culprits: Iterable[Tuple[Op, str]], message: str, fix: str) -> List[Finding]:
     """One finding per line, from pairs of an op and a name. The names take the place of {} in `message`."""
     lines: Dict[Tuple[Optional[str], Optional[int]], Dict[str, None]] = {}
     for op, name in culprits:

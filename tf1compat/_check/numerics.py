@@ -1,6 +1,6 @@
 """Finds the op at which a step's first NaN or Inf arises, by fetching the step's own tensors beside it."""
 
-from typing import Any, Container, Dict, List, Optional, Sequence, Set
+from typing import Container, Dict, List, Optional, Sequence, Set
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Probe:
         self._position = flow.position
         needed = _needed(step.roots, fed)
         # What is fetched from a ref variable's buffer already shows the step's own write.
-        views: Set[Any] = set()
+        views: Set[Op] = set()
         for op in flow:
             if op.type in VARIABLES or (shares_buffer(op) and op.inputs[0].op in views):
                 views.add(op)
@@ -42,7 +42,7 @@ class Probe:
         ends += [tensor for op in step.roots for tensor in op.outputs if tensor.shape.rank in (0, None)]
         self._ends = [tensor for tensor in ends if can_fetch(tensor)]
         inner = sorted((t for op in flow if op in needed for t in op.inputs if can_fetch(t)), key=_size)
-        chosen: Dict[str, Any] = {}
+        chosen: Dict[str, Tensor] = {}
         total = 0
         for tensor in [*sorted(self._ends, key=_size), *inner]:
             if tensor.name not in chosen and total + _size(tensor) <= _BUDGET:
@@ -51,7 +51,7 @@ class Probe:
         self.tensors = list(chosen.values())
         self._fed = fed
 
-    def first_non_finite(self, values: Sequence[Any], step_number: int) -> Optional[Finding]:
+    def first_non_finite(self, values: Sequence[np.ndarray], step_number: int) -> Optional[Finding]:
         seen = {tensor.name: value for tensor, value in zip(self.tensors, values)}
         stack = [end for end in self._ends if end.name in seen and not is_finite(seen[end.name])]
         bad, visited = list(stack), {tensor.name for tensor in stack}
@@ -71,7 +71,7 @@ class Probe:
         return non_finite(first.op, what, step_number, was_fed=first.name in self._fed)
 
 
-def is_finite(value: Any) -> bool:
+def is_finite(value: np.ndarray) -> bool:
     return bool(np.isfinite(value).all())
 
 
@@ -89,7 +89,7 @@ def non_finite(op: Op, what: str, step_number: int, was_fed: bool = False) -> Fi
     )
 
 
-def _needed(roots: List[Any], fed: Container[str]) -> Set[Any]:
+def _needed(roots: List[Op], fed: Container[str]) -> Set[Op]:
     """The ops that run. What only leads to a fed tensor does not, and fetching it could demand other feeds."""
     return reachable(roots, lambda op: [t.op for t in op.inputs if t.name not in fed] + op.control_inputs)
 

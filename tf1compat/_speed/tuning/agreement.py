@@ -1,12 +1,10 @@
 """Whether two outcomes of the same steps differ by no more than rounding can explain."""
 
-from typing import Any, Dict, List, Optional
+from typing import Dict, List, Optional
 
 import numpy as np
 
-from tf1compat._types import Op
-
-Outcome = Dict[str, Any]
+Outcome = Dict[str, np.ndarray]
 
 _OF_A_SCALAR = 1e-4
 # Rounding can tip a ReLU or a max pool, which moves a gradient by far more than it moves a loss.
@@ -14,15 +12,15 @@ _OF_AN_ARRAY = 5e-3
 _TIMES_THE_NOISE = 8
 
 
-def _is_inexact(value: Any) -> bool:
+def _is_inexact(value: np.ndarray) -> bool:
     return np.asarray(value).dtype.kind in "fc"
 
 
-def _norm(value: Any) -> float:
+def _norm(value: np.ndarray) -> float:
     return float(np.linalg.norm(np.abs(value[np.isfinite(value)]).astype(np.float64)))
 
 
-def _distance(first: Op, second: Any) -> float:
+def _distance(first: np.ndarray, second: np.ndarray) -> float:
     first, second = np.atleast_1d(first, second)
     if first.shape != second.shape or not np.array_equal(np.isfinite(first), np.isfinite(second)):
         return np.inf

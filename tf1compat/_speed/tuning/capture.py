@@ -1,7 +1,7 @@
 """Takes from one of the script's own steps what another process needs to repeat it. Runs nothing that has an effect."""
 
 import re
-from typing import Any, Dict, Iterator, List, NamedTuple, Set
+from typing import Callable, Dict, Iterator, List, NamedTuple, Set
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from tf1compat._backend.session.prepared_run import flatten_feeds
 from tf1compat._graph.fetches import roots_of
 from tf1compat._graph.ops import ENTERS, LOOPS, OUTSIDE, RANDOM, VARIABLES
 from tf1compat._graph.walks import parents, reachable
-from tf1compat._types import Element, Feeds, Graph, Message, Op
+from tf1compat._types import Element, Feeds, Graph, Message, Op, Tensor
 
 MOST_BYTES = 2 << 30
 # Stateful, but with no state beyond the variables and the step itself.
@@ -27,15 +27,15 @@ class Untunable(Exception):
 
 class Step(NamedTuple):
     fetches: List[str]
-    feeds: Dict[str, Any]
+    feeds: Dict[str, np.ndarray]
     #: The outputs of each op that reaches outside the graph: iterators, queues, tables, Python functions, files.
-    outside: Dict[str, List[Any]]
+    outside: Dict[str, List[np.ndarray]]
     #: The value of each variable that the step uses.
-    variables: Dict[str, Any]
+    variables: Dict[str, np.ndarray]
     has_loops: bool
 
 
-def _functions_called(node: Message, library: Dict[str, Any]) -> Iterator[str]:
+def _functions_called(node: Message, library: Dict[str, Message]) -> Iterator[str]:
     named = (function.name for value in node.attr.values() for function in (value.func, *value.list.func))
     return (name for name in (node.op, *named) if name in library)
 
@@ -53,7 +53,7 @@ class Capture:
             raise Untunable(f"its feeds cannot be copied ({error})") from None
         self._fed = {tensor.name for tensor in self._feeds}
         roots = roots_of(graph, [name for name in self._fetches if name not in self._fed])
-        self._outside: Set[Any] = set()
+        self._outside: Set[Op] = set()
         self.ops = reachable(roots, self._needs)
         self.extra_fetches = {op.name: self._fetchable_outputs(op) for op in self._outside}
         self._reads = {op.name: self._read(op) for op in self.ops if op.type in VARIABLES}
@@ -64,7 +64,7 @@ class Capture:
         is_stateful = graphs.is_stateful(self._graph, node.op)
         return not OUTSIDE.match(node.op) and (not is_stateful or bool(_SELF_CONTAINED.match(node.op)))
 
-    def _needs(self, op: Op) -> List[Any]:
+    def _needs(self, op: Op) -> List[Op]:
         node = op.node_def
         called = reachable(_functions_called(node, self._library), self._nested_functions)
         for inner in (inner for name in called for inner in self._library[name].node_def):
@@ -79,7 +79,7 @@ class Capture:
     def _nested_functions(self, name: str) -> List[str]:
         return [called for node in self._library[name].node_def for called in _functions_called(node, self._library)]
 
-    def _fetchable_outputs(self, op: Op) -> List[Any]:
+    def _fetchable_outputs(self, op: Op) -> List[Tensor]:
         branch = reachable([op], lambda op: [] if op.type in ("Merge", "Exit") else parents(op))
         if not self._graph.is_fetchable(op) or any(source.type.endswith("Switch") for source in branch):
             raise Untunable(f"{op.name} ({op.type}) reaches outside the graph from within a loop or a branch")
@@ -87,7 +87,7 @@ class Capture:
             raise Untunable(f"the state behind {op.name} ({op.type}) cannot be copied")
         return list(op.outputs)
 
-    def _read(self, variable: Any) -> Any:
+    def _read(self, variable: Op) -> Tensor:
         if variable.type != "VarHandleOp":
             return variable.outputs[0]
         for reader in variable.outputs[0].consumers():
@@ -95,7 +95,9 @@ class Capture:
                 return reader.outputs[0]
         raise Untunable(f"the graph has no plain read of {variable.name}")
 
-    def finish(self, extra_results: Dict[str, List[Any]], read: Any) -> Step:
+    def finish(
+        self, extra_results: Dict[str, List[np.ndarray]], read: Callable[[Dict[str, Tensor]], Dict[str, np.ndarray]]
+    ) -> Step:
         """`read(fetches)` runs the session."""
         try:
             feeds = {key.name: np.array(value, key.dtype.as_numpy_dtype) for key, value in self._feeds.items()}

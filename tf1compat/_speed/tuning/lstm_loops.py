@@ -2,23 +2,23 @@
 
 import collections
 import re
-from typing import Any, Dict, List, NamedTuple, Optional
+from typing import Dict, List, NamedTuple, Optional
 
 from tf1compat._backend import graphs, tf
 from tf1compat._graph.flow import Flow
-from tf1compat._speed.tuning.patterns import Found, match, op, scalar_value
-from tf1compat._types import Graph, Tensor
+from tf1compat._speed.tuning.patterns import Found, OpPattern, match, op, scalar_value
+from tf1compat._types import Graph, Op, Tensor
 
 _ADD = "Add|AddV2"
 _LOOP_STATE = re.compile(r"TensorArray|Stack|ReadVariableOp")
 
 
-def _loop_variable(name: str) -> Any:
+def _loop_variable(name: str) -> OpPattern:
     merge = op("Merge", op("Enter", name=f"{name} enter"), op("NextIteration", f"{name} next"), name=f"{name} merge")
     return op("Identity", op("Switch", merge, name=f"{name} switch", output=1), name=name)
 
 
-def _gate(activation: str, place: int) -> Any:
+def _gate(activation: str, place: int) -> OpPattern:
     return op(activation, op("Split", 1, "gates", output=place))
 
 
@@ -45,56 +45,59 @@ _GOES_ON = op(
 class Layer(NamedTuple):
     """Each tensor is the output of the Enter op that brings it into the loop, or of the Exit op that takes it out."""
 
-    kernel: Any
-    bias: Any
+    kernel: Tensor
+    bias: Tensor
     forget_bias: float
-    first_c: Any
-    first_h: Any
-    last_c: Any
-    last_h: Any
+    first_c: Tensor
+    first_h: Tensor
+    last_c: Tensor
+    last_h: Tensor
 
 
 class Loop(NamedTuple):
     layers: List[Layer]
     #: Time comes first in the inputs and the outputs.
-    inputs: Any
-    outputs: Any
+    inputs: Tensor
+    outputs: Tensor
     #: Of each sequence, or None.
-    lengths: Any
+    lengths: Optional[Tensor]
     #: How many steps the loop makes.
-    bound: Any
+    bound: Tensor
     #: The ops whose gradients carry that of `inputs` out of the loop.
-    scatter: Any
-    input_flow: Any
-    control_inputs: List[Any]
+    scatter: Op
+    input_flow: Op
+    control_inputs: List[Op]
 
 
-def _consumer(tensor: Tensor, kind: str) -> Any:
+def _consumer(tensor: Tensor, kind: str) -> Optional[Tensor]:
     found = [consumer for consumer in tensor.consumers() if consumer.type == kind]
     return found[0].outputs[0] if len(found) == 1 else None
 
 
-def _exit(found: Found, variable: str) -> Any:
+def _exit(found: Found, variable: str) -> Optional[Tensor]:
     return _consumer(found[f"{variable} switch"].op.outputs[0], "Exit")
 
 
-def _entering(weight: Any) -> Any:
+def _entering(weight: Tensor) -> Optional[Tensor]:
     source = weight.op.inputs[0] if weight.op.type == "ReadVariableOp" else weight
     return source if source.op.type == "Enter" and source.op.get_attr("is_constant") else None
 
 
-def _layer(cell: Found, has_ended: Any) -> Optional[Layer]:
+def _layer(cell: Found, has_ended: Optional[Tensor]) -> Optional[Layer]:
+    known = cell if has_ended is None else {**cell, "has ended": has_ended}
     for state in "ch":
         carried = op("Select", "has ended", state, f"new {state}") if has_ended is not None else f"new {state}"
-        if match(cell[f"{state} next"], carried, {**cell, "has ended": has_ended}) is None:
+        if match(cell[f"{state} next"], carried, known) is None:
             return None
     product = cell["product"].op
     splits = [consumer.get_attr("num_split") for consumer in cell["gates"].consumers() if consumer.type == "Split"]
     if product.get_attr("transpose_a") or product.get_attr("transpose_b") or splits != [4]:
         return None
-    weights = _entering(cell["kernel"]), _entering(cell["bias"]), scalar_value(cell["forget bias"])
-    layer = Layer(*weights, cell["c enter"], cell["h enter"], _exit(cell, "c"), _exit(cell, "h"))
-    return None if any(part is None for part in layer) else layer
+    kernel, bias, forget_bias = _entering(cell["kernel"]), _entering(cell["bias"]), scalar_value(cell["forget bias"])
+    last_c, last_h = _exit(cell, "c"), _exit(cell, "h")
+    if kernel is None or bias is None or forget_bias is None or last_c is None or last_h is None:
+        return None
+    return Layer(kernel, bias, forget_bias, cell["c enter"], cell["h enter"], last_c, last_h)
 
 
 def _is_zero(tensor: Tensor) -> bool:
@@ -118,7 +121,7 @@ def _visits_every_step(found: Found) -> bool:
     return match(found["longest"], op("Max", "lengths") if "lengths" in found else "length", found) is not None
 
 
-def _recognise(ops: List[Any]) -> Optional[Loop]:
+def _recognise(ops: List[Op]) -> Optional[Loop]:
     writes = [op for op in ops if op.type == "TensorArrayWriteV3"]
     found = match(writes[0].outputs[0], _WRITE) if len(writes) == 1 else None
     if found is None or found["output"].dtype != tf.float32:
@@ -154,7 +157,7 @@ def _recognise(ops: List[Any]) -> Optional[Loop]:
 
 def find(graph: Graph) -> List[Loop]:
     """Loops inside other loops are left out."""
-    members: Dict[Any, List[Any]] = collections.defaultdict(list)
+    members: Dict[bytes, List[Op]] = collections.defaultdict(list)
     flow = Flow(graph.get_operations())
     frames = {member: flow.loops_around(member) for member in flow}
     for member in graph.get_operations():

@@ -17,7 +17,7 @@ from tf1compat._speed.tuning import cache, choices, lstm_loops
 from tf1compat._speed.tuning.capture import Capture, Step
 from tf1compat._speed.tuning.replica import Export
 from tf1compat._speed.tuning.search import Change
-from tf1compat._types import Feeds, Fetches, Graph, Session
+from tf1compat._types import Feeds, Fetches, Graph, Op, Session
 
 #: Enough to have met each of the steps that take turns, as in a GAN.
 ENOUGH_TRAINING_STEPS = 20
@@ -28,7 +28,7 @@ _HEAVY = re.compile(r".*(MatMul|Conv|Einsum|LSTM)")
 
 
 class _Call:
-    def __init__(self, graph: Graph, fetches: Fetches, leaves: List[Any]) -> None:
+    def __init__(self, graph: Graph, fetches: Fetches, leaves: List[Fetches]) -> None:
         self.leaves = leaves
         self.trains = steps.is_training_step(graph, fetches)
         self.count = 0
@@ -102,7 +102,7 @@ class Observation:
         """The training steps, or in a script that makes none, the calls that it repeats."""
         return [call.step for call in self._chosen() if call.step]
 
-    def _ops(self) -> Set[Any]:
+    def _ops(self) -> Set[Op]:
         return reachable(roots_of(self.graph, [step.fetches for step in self.steps()]))
 
     def was_complete(self) -> bool:

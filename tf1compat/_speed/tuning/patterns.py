@@ -1,28 +1,32 @@
 """Matches the expression behind a tensor against a pattern."""
 
-from typing import Any, Dict, NamedTuple, Optional, Sequence
+from typing import Dict, NamedTuple, Optional, Sequence, Union
 
 from tf1compat._backend import tf
+from tf1compat._types import Tensor
 
-Found = Dict[str, Any]
+Found = Dict[str, Tensor]
 _COMMUTATIVE = ("Add", "AddV2", "Mul", "LogicalAnd")
 
 
-class Op(NamedTuple):
+class OpPattern(NamedTuple):
     #: Separated by "|".
     types: str
     #: Patterns for the first inputs.
-    inputs: Sequence[Any]
+    inputs: Sequence["Pattern"]
     #: Under which the op's output is found.
     name: str
     output: int
 
 
-def op(types: str, *inputs: Any, name: str = "", output: int = 0) -> Op:
-    return Op(types, inputs, name, output)
+Pattern = Union[OpPattern, str, int]
 
 
-def scalar_value(tensor: Any) -> Any:
+def op(types: str, *inputs: Pattern, name: str = "", output: int = 0) -> OpPattern:
+    return OpPattern(types, inputs, name, output)
+
+
+def scalar_value(tensor: Tensor) -> Optional[float]:
     """None unless it is a scalar constant. Unlike `get_static_value`, this leaves the tensor feedable."""
     if tensor.op.type != "Const":
         return None
@@ -30,7 +34,7 @@ def scalar_value(tensor: Any) -> Any:
     return None if value.ndim else value.item()
 
 
-def match(tensor: Any, pattern: Any, found: Optional[Found] = None) -> Optional[Found]:
+def match(tensor: Tensor, pattern: Pattern, found: Optional[Found] = None) -> Optional[Found]:
     """`found` with the tensors that the pattern names, or None.
 
     A pattern is an `op`, a number for that constant, or a name, which stands for one tensor wherever it occurs.
@@ -38,7 +42,7 @@ def match(tensor: Any, pattern: Any, found: Optional[Found] = None) -> Optional[
     found = found or {}
     if isinstance(pattern, str):
         return {**found, pattern: tensor} if found.get(pattern, tensor) is tensor else None
-    if not isinstance(pattern, Op):
+    if not isinstance(pattern, OpPattern):
         return found if scalar_value(tensor) == pattern else None
     if tensor.op.type not in pattern.types.split("|") or tensor.value_index != pattern.output:
         return None

@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from typing import Any, Dict, List, NamedTuple
+from typing import Dict, List, NamedTuple, Tuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from tf1compat._speed import fast_run, scheduling
 from tf1compat._speed.tuning import rewriting
 from tf1compat._speed.tuning.capture import Step
 from tf1compat._speed.tuning.choices import Choices
-from tf1compat._types import Graph, Message
+from tf1compat._types import Element, Graph, Message, Op, Tensor
 
 
 class Export(NamedTuple):
@@ -23,7 +23,7 @@ class Export(NamedTuple):
     #: How often the script made each step.
     counts: List[int]
 
-    def variables(self) -> Dict[str, Any]:
+    def variables(self) -> Dict[str, np.ndarray]:
         return {name: value for step in self.steps for name, value in step.variables.items()}
 
 
@@ -31,7 +31,7 @@ class _Session(tf.Session):
     run = fast_run.accelerate(tf.Session.run)
 
 
-def imported(graph_def: Message) -> Any:
+def imported(graph_def: Message) -> Graph:
     with tf.Graph().as_default() as graph:
         tf.import_graph_def(graph_def, name="")
     return graph
@@ -77,20 +77,20 @@ class Replica:
         scheduling.decide(self._session, fetches, choices.inline)
         self._calls = [self._call(step) for step in export.steps]
         self._counts = export.counts
-        self._reads: Dict[str, Any] = {}
-        self._writes: Dict[str, Any] = {}
+        self._reads: Dict[str, Tensor] = {}
+        self._writes: Dict[str, Tuple[Op, Tensor]] = {}
         with self._session.graph.as_default():
             for name in export.variables():
                 self._add_access(self._session.graph.get_operation_by_name(name))
 
-    def _call(self, step: Step) -> Any:
+    def _call(self, step: Step) -> Tuple[List[Element], Dict[Tensor, np.ndarray]]:
         element = self._session.graph.as_graph_element
         feeds = dict(step.feeds)
         for name, outputs in step.outside.items():
             feeds.update({f"{_stand_in(name, index)}:0": value for index, value in enumerate(outputs)})
         return list(map(element, step.fetches)), {element(name): value for name, value in feeds.items()}
 
-    def _add_access(self, variable: Any) -> None:
+    def _add_access(self, variable: Op) -> None:
         handle, dtype = variable.outputs[0], variable.get_attr("dtype")
         value = tf.placeholder(dtype)
         if handle.dtype == tf.resource:
@@ -100,12 +100,12 @@ class Replica:
             self._reads[variable.name] = handle
             self._writes[variable.name] = tf.raw_ops.Assign(ref=handle, value=value, validate_shape=False).op, value
 
-    def _set(self, variables: Dict[str, Any]) -> None:
+    def _set(self, variables: Dict[str, np.ndarray]) -> None:
         # Copies: a kernel may keep a fed array's memory as the variable's own.
         feeds = {value: np.array(variables[name]) for name, (_, value) in self._writes.items()}
         self._session.run([write for write, _ in self._writes.values()], feeds)
 
-    def outcome(self, variables: Dict[str, Any]) -> Dict[str, Any]:
+    def outcome(self, variables: Dict[str, np.ndarray]) -> Dict[str, np.ndarray]:
         """What the steps fetch and leave in the variables, each from the given values.
 
         The first calls of a step take the real `run`, and XLA compiles only on a later one: so the third counts.

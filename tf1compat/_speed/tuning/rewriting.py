@@ -1,6 +1,6 @@
 """The graph that a session runs under a choice. Every op of the user's keeps its name, and with it its state."""
 
-from typing import Any, List
+from typing import List
 
 from tf1compat._graph.fetches import roots_of
 from tf1compat._graph.flow import Flow
@@ -31,8 +31,8 @@ def _mark_for_xla(graph: Graph, fetch_names: List[str], graph_def: Message) -> N
             node.attr["_XlaCompile"].b = True
 
 
-def rewritten(graph: Graph, choices: Choices, steps: List[List[str]]) -> Any:
-    """A GraphDef; `graph` is not changed."""
+def rewritten(graph: Graph, choices: Choices, steps: List[List[str]]) -> Message:
+    """`graph` is not changed."""
     graph_def = graph.as_graph_def()
     if choices.xla:
         _mark_for_xla(graph, [name for step in steps for name in step], graph_def)

@@ -32,7 +32,7 @@ class _Bench:
         self._graph = imported(tf.GraphDef.FromString(self._export.graph_def))
         self._replicas: Dict[Choices, Replica] = {}
 
-    def _outcome(self, choices: Choices, variables: Dict[str, Any]) -> Dict[str, Any]:
+    def _outcome(self, choices: Choices, variables: agreement.Outcome) -> agreement.Outcome:
         # Always in a new session, whose random streams start from the beginning.
         self._replicas[choices] = Replica(self._export, self._graph, choices)
         return self._replicas[choices].outcome(variables)
