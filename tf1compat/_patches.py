@@ -7,6 +7,7 @@ from typing import Dict, Set
 
 #: What each patch does. Sorted by name.
 PATCHES: Dict[str, str] = {
+    "annotations": "a function that the view hands out loses its type annotations, as 1.15's had none",
     "deprecation notices": "filters drop TensorFlow's notices that a name of 1.15 is deprecated",
     "estimator errors": "Estimator's methods name a damaged checkpoint",
     "excepthook": "an uncaught error gets a hint, and loses our frames",
@@ -22,6 +23,7 @@ PATCHES: Dict[str, str] = {
     "tensor class": "graph tensors are made of one subclass of their class, which is the view's `tf.Tensor`",
     "tf32": "a GPU multiplies float32 in float32, unless the user asks for TF32",
     "tuned graph": "under --tune, a session may run a rewritten copy of its graph",
+    "variables": "resource variables have `initialized_value`",
 }
 #: Those that this process has made.
 applied: Set[str] = set()

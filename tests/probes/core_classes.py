@@ -1,10 +1,16 @@
 """Shapes, Dimensions, tensors and operations as Python objects."""
 
 import copy
+import functools
+import inspect
 import pickle
+import tempfile
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
+
+from tests.probes import kit
 
 
 def outcomes(lines, **names):
@@ -95,3 +101,70 @@ def probe_operation_from_node_def(tf):
     """
     with tf.Session() as session:
         return [session.run("turned:0"), type(op) is tf.Operation, outcomes(lines, tf=tf, node=node, graph=graph)]
+
+
+def probe_resource_variables(tf):
+    w = tf.get_variable("w", initializer=[1.0, 2.0], use_resource=True)
+    copies = [
+        tf.Variable(w.initialized_value() * 2),
+        tf.Variable(w.initialized_value() + 1, use_resource=True),
+        tf.get_variable("like", initializer=w.initialized_value(), use_resource=True),
+    ]
+    with tf.Session() as session:
+        session.run(tf.global_variables_initializer())
+        first = session.run(copies)
+        session.run(w.assign([5.0, 6.0]))
+        return [first, session.run(w.initialized_value())]
+
+
+def probe_uneven_feeds(tf):
+    x, y = tf.placeholder(tf.float32, name="x"), tf.placeholder(tf.int32)
+    steps = tf.Variable(0)
+    objects = np.empty(2, object)
+    objects[:] = [np.array([1.0]), np.array([[2.0]])]
+    lines = """
+        fed([one, 2.0]); fed([2.0, one]); fed((one, np.float32(2))); fed([[one, 2.0], [3.0, 4.0]]); fed(objects)
+        fed([np.array([[1.0]]), 2]); fed([one, one]); fed([np.ones(2), [one, 3.0]]); fed([one, 2.0]); fed([one, 2.0])
+        fed([np.ones(2), 2.0]) raises ValueError; fed([[1.0], 2.0]) raises ValueError
+        fed([one, np.ones(2)]) raises ValueError; session.run(x + 1, {"x:0": [one, 2.0]}).tolist()
+        session.run(y + 1, {y: [np.array([1]), 2]}).tolist()
+        session.make_callable(x + 1, [x])([one, 2.0]).tolist(); int(session.run(steps))
+    """
+    fetches = [x + 1, steps.assign_add(1)]
+    with tf.Session() as session:
+        session.run(steps.initializer)
+        names = dict(session=session, x=x, y=y, steps=steps, one=np.array([1.0]), objects=objects)
+        return outcomes(lines, fed=lambda value: session.run(fetches, {x: value})[0].tolist(), **names)
+
+
+def probe_signatures(tf):
+    paths = """
+        greater ones shape size zeros fill gather_nd map_fn matmul matrix_diag nn.relu nn.dropout nn.top_k py_function
+        random.stateless_uniform sparse_segment_sum quantize custom_gradient nn.embedding_lookup_sparse math.exp
+        compat.v2.zeros_like compat.v2.size compat.v2.math.less compat.v2.linalg.diag
+    """
+    found = {}
+    for path in paths.split():
+        function = functools.reduce(getattr, path.split("."), tf)
+        spec = kit.module(tf, "python.util.tf_inspect").getfullargspec(function)
+        found[path] = [str(inspect.signature(function)), repr(tuple(spec)), inspect.isfunction(function)]
+    return [found, tf.zeros is kit.module(tf, "python.ops.array_ops").zeros, tf.zeros is tf.compat.v2.zeros]
+
+
+def probe_unreadable_graph_files(tf):
+    lines = """
+        meta(b"not_a_field: 1") raises IOError; meta(bytes([255, 254, 7])) raises UnicodeDecodeError
+        model("saved_model.pb") raises IOError; model("saved_model.pbtxt") raises IOError
+    """
+
+    def meta(content):
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "model.meta").write_bytes(content)
+            tf.train.import_meta_graph(f"{folder}/model.meta")
+
+    def model(name):
+        with tempfile.TemporaryDirectory() as folder, tf.Session() as session:
+            Path(folder, name).write_bytes(b"not_a_field: 1")
+            tf.saved_model.loader.load(session, ["serve"], folder)
+
+    return outcomes(lines, meta=meta, model=model)

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.support import ROOT, after_original, cli, python
+from tests.support import RELEASE, ROOT, after_original, cli, python
 from tf1compat import _patches
 
 TF32 = "from tensorflow.python.framework import config; print(config.tensor_float_32_execution_enabled())"
@@ -48,3 +48,19 @@ def test_a_lost_private_name_disables_only_the_fast_path():
     )
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout) == [[1, 1, 1], False]
+
+
+@pytest.mark.skipif(RELEASE < (2, 14), reason="earlier releases need fewer repairs")
+@pytest.mark.process
+def test_a_lost_private_name_disables_only_its_repair_and_is_named():
+    done = python(ROOT / "tests" / "view" / "data" / "lose_names.py")
+    assert done.returncode == 0, done.stderr
+    results = {name: (warned, failed) for name, warned, failed in map(json.loads, done.stdout.splitlines())}
+    assert results == {
+        "SymbolicTensor": (True, ["tensor class"]),
+        "uid": (True, ["tensor class"]),
+        "from_node_def": (True, ["operation"]),
+        "_value": (True, ["dimensions", "shapes"]),
+        "_dims": (True, ["shapes"]),
+        "tensorflow.python.framework.ops": (True, ["tensor class"]),
+    }

@@ -7,6 +7,7 @@ import types
 from typing import Iterable, List, Optional
 
 from tf1compat import _backend, _catalog, _proxy, errors
+from tf1compat._backend.core.signatures import as_inspected_on_original
 from tf1compat.v1 import _resolve
 
 
@@ -26,7 +27,7 @@ class _CatalogNames(_proxy.Names):
             entry = self.entries.get(_catalog.REST)
         if entry is None:
             raise AttributeError(f"module {f'tensorflow.{self.path}'.rstrip('.')!r} has no attribute {name!r}")
-        return _resolve.resolve(self.path, name, entry)
+        return as_inspected_on_original(_resolve.resolve(self.path, name, entry))
 
     def find(self, name: str) -> object:
         try:

@@ -1,8 +1,27 @@
 """Makes TensorFlow's basic classes, which no view can replace, behave as on 1.15."""
 
+import contextlib
+import warnings
+from typing import Iterator
+
 from tf1compat import _repairs
-from tf1compat._backend import IS_ORIGINAL
-from tf1compat._backend.core import shapes, tensors
+from tf1compat._backend import IS_ORIGINAL, tf
+from tf1compat._backend.core import feeds, shapes, tensors, variables
+from tf1compat._backend.session import hook
+
+
+@contextlib.contextmanager
+def optional(what: str) -> Iterator[None]:
+    """For a repair that rests on private names. It must look them all up before it changes anything."""
+    try:
+        yield
+    except (AttributeError, ImportError) as error:
+        warnings.warn(
+            f"tf1compat cannot repair {what} on TensorFlow {tf.__version__}, which lacks a private name: {error}.\n"
+            "Upgrade tf1compat, or install a release of TensorFlow that it is tested with.",
+            RuntimeWarning,
+            stacklevel=3,
+        )
 
 
 def repair_classes(is_users: shapes.IsUsers) -> None:
@@ -10,7 +29,15 @@ def repair_classes(is_users: shapes.IsUsers) -> None:
     if IS_ORIGINAL:
         return
     if not _repairs.is_off("TensorShape"):
-        shapes.repair_shapes(is_users)
+        with optional("Dimensions"):
+            shapes.repair_dimensions(is_users)
+        with optional("the comparison of shapes"):
+            shapes.repair_shapes(is_users)
     if not _repairs.is_off("Tensor"):
-        tensors.tensor_class()
-    tensors.construct_operations()
+        with optional("the class of tensors"):
+            tensors.unite_tensor_classes()
+    with optional("the constructor of tf.Operation"):
+        tensors.construct_operations()
+    variables.restore_initialized_value()
+    if not _repairs.is_off("feeds"):
+        hook.register(hook.Place.FEEDS, feeds.even_out)

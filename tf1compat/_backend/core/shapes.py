@@ -42,8 +42,9 @@ def _whole(value: Any) -> int:
     return size
 
 
-def _repair_dimensions(is_users: IsUsers) -> None:
-    initialize = Dimension.__init__
+def repair_dimensions(is_users: IsUsers) -> None:
+    """Call it once. `is_users` tells whether a frame runs the user's code."""
+    initialize, _ = Dimension.__init__, Dimension(1)._value
 
     def __init__(self: Any, value: Any) -> None:
         if value is None or (type(value) is int and value >= 0):
@@ -69,7 +70,7 @@ def _repair_dimensions(is_users: IsUsers) -> None:
 def _keep_dimensions() -> None:
     """An unknown size equals only itself, so a shape must hold on to the very Dimensions that it was made from."""
     initialize, make_dims, select = TensorShape.__init__, TensorShape.dims.fget, TensorShape.__getitem__
-    holds_numbers = isinstance(TensorShape([1])._dims, tuple)
+    holds_numbers, _ = isinstance(TensorShape([1])._dims, tuple), Dimension(1)._value
 
     def __init__(self: Any, dims: Any) -> None:
         if isinstance(dims, (list, tuple)):
@@ -128,7 +129,5 @@ def _repair_comparisons(is_users: IsUsers) -> None:
 
 def repair_shapes(is_users: IsUsers) -> None:
     """Call it once. `is_users` tells whether a frame runs the user's code."""
-    if hasattr(Dimension(1), "_value") and hasattr(TensorShape([1]), "_dims"):
-        _repair_dimensions(is_users)
-        _keep_dimensions()
-        _repair_comparisons(is_users)
+    _keep_dimensions()
+    _repair_comparisons(is_users)

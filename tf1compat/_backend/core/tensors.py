@@ -3,15 +3,14 @@
 Later releases split both classes, and give their state to C++.
 """
 
-import functools
 from typing import Any, Dict, Tuple
 
-from tensorflow.python.framework import ops
-
 from tf1compat import _patches
-from tf1compat._backend import tf
+from tf1compat._backend import RELEASE, tf
 
 _AnyTensor = tf.Tensor
+#: The class that graph tensors have.
+Tensor: type = _AnyTensor
 
 
 class _StandsForAnyTensor(type):
@@ -42,12 +41,13 @@ class _StandsForAnyTensor(type):
             setattr(_AnyTensor, name, cls.displaced.pop(name))
 
 
-@functools.lru_cache(maxsize=None)
-def tensor_class() -> type:
-    """The class that graph tensors have from now on."""
-    symbolic = getattr(ops, "SymbolicTensor", None)
-    if not isinstance(symbolic, type) or "__new__" not in vars(symbolic) or not hasattr(ops, "uid"):
-        return _AnyTensor
+def unite_tensor_classes() -> None:
+    global Tensor
+    if RELEASE < (2, 14):
+        return
+    from tensorflow.python.framework import ops
+
+    symbolic, next_id = ops.SymbolicTensor, ops.uid
     allocate: Any = symbolic.__mro__[1].__new__
     namespace = {
         # Array libraries tell a tensor by its class's module.
@@ -59,30 +59,23 @@ def tensor_class() -> type:
     graph_tensor = _StandsForAnyTensor("Tensor", (symbolic,), namespace)
 
     def new(cls: type, op: Any, value_index: int, dtype: Any, unique_id: Any = None) -> Any:
-        unique_id = ops.uid() if unique_id is None else unique_id
+        unique_id = next_id() if unique_id is None else unique_id
         return allocate(graph_tensor, op, value_index, tf.as_dtype(dtype), unique_id)
 
     _patches.replace("tensor class", symbolic, "__new__", staticmethod(new))
     _patches.replace("tensor class", ops, "Tensor", graph_tensor)
-    return graph_tensor
+    Tensor = graph_tensor
 
 
-@functools.lru_cache(maxsize=None)
 def construct_operations() -> None:
     """The C++ constructor takes a pointer, and aborts the process on anything else."""
-    if not hasattr(tf.Operation, "from_node_def") or "__init__" in vars(tf.Operation):
+    if "__init__" in vars(tf.Operation):
         return
-    allocate = tf.Operation.__new__
+    allocate, from_node_def = tf.Operation.__new__, tf.Operation.from_node_def.__func__
 
     def new(cls: Any, node_def: Any, *arguments: Any, **options: Any) -> Any:
         if type(node_def).__name__ == "TF_Operation":
             return allocate(cls, node_def, *arguments, **options)
-        return cls.from_node_def(node_def, *arguments, **options)
+        return from_node_def(cls, node_def, *arguments, **options)
 
     _patches.replace("operation constructor", tf.Operation, "__new__", staticmethod(new))
-
-
-def __getattr__(name: str) -> type:
-    if name != "Tensor":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return tensor_class()

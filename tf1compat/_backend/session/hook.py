@@ -19,8 +19,8 @@ Wrap = Callable[[Run], Run]
 class Place(enum.IntEnum):
     """From the session outwards. From `CHECKER` on, a wrapper also sees the calls whose fetches are `Fixed`."""
 
-    FAST_PATH = 1
-    FEEDS = 2
+    FEEDS = 1
+    FAST_PATH = 2
     TUNER = 3
     CHECKER = 4
     STEP_LIMIT = 5

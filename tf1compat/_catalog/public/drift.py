@@ -4,11 +4,16 @@ from tf1compat._catalog.rows import Modules, Row, differs, repaired, supplied, u
 
 _DRIFT = "tf1compat._legacy.drift"
 _ARITHMETIC = f"{_DRIFT}.arithmetic"
+_HALF = f"{_DRIFT}.half_precision"
 _SIGNATURES = f"{_DRIFT}.signatures"
 
 
 def _name_in_place(names: str) -> Row:
     return repaired(_SIGNATURES, names, "takes a positional name where 1.15 did")
+
+
+def _converting(names: str) -> Row:
+    return repaired(f"{_DRIFT}.conversions", names, "converts its arguments as 1.15 did")
 
 
 def _strategies(names: str) -> Row:
@@ -40,6 +45,7 @@ MODULES: Modules = {
         ),
         repaired(_ARITHMETIC, "linspace lin_space=linspace", "passes no gradient to its ends"),
         repaired(f"{_DRIFT}.noise", "random_uniform", _NAMED_NOISE),
+        repaired(_HALF, "make_tensor_proto", "keeps half precision in half_val"),
         _NAN,
         _ANGLE,
         differs("set_random_seed", _SEED),
@@ -70,6 +76,7 @@ MODULES: Modules = {
     ],
     "image": [
         _name_in_place("adjust_jpeg_quality"),
+        _converting("hsv_to_rgb rgb_to_hsv"),
         differs(
             "non_max_suppression non_max_suppression_padded non_max_suppression_with_scores",
             "keeps a box whose overlap is exactly the threshold; 1.15 dropped it.",
@@ -78,6 +85,7 @@ MODULES: Modules = {
     ],
     "linalg": [
         _name_in_place("matmul"),
+        _converting("tridiagonal_solve"),
         repaired(_ARITHMETIC, "logdet", "uses the Cholesky factor"),
         differs("eigh", _EIGENVECTORS),
         differs("det", _DETERMINANT),
@@ -106,6 +114,8 @@ MODULES: Modules = {
         repaired(_DRIFT, "moments", "stops the gradient through the mean"),
         repaired(_DRIFT, "fused_batch_norm", "raises epsilon to 1.001e-5"),
         repaired(_DRIFT, "dropout", "multiplies by its mask, and draws no seed when it drops nothing"),
+        repaired(_HALF, "embedding_lookup_sparse", "gives single precision for half"),
+        _converting("atrous_conv2d convolution depthwise_conv2d max_pool max_pool2d max_pool_v2"),
         _name_in_place("top_k"),
         repaired(
             _SIGNATURES,
@@ -128,5 +138,6 @@ MODULES: Modules = {
             "Use the op of the same name without GradAccumDebug.",
         ),
     ],
+    "strings": [repaired(f"{_DRIFT}.strings", "split", "adds no axis to the ragged words of one string")],
     "test": [repaired(f"{_DRIFT}.testing", "TestCase", "has assertEquals and unittest's other old aliases")],
 }

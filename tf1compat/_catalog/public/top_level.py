@@ -1,10 +1,11 @@
 """Version names, and the ways back into the view."""
 
-from tf1compat._catalog.rows import Modules, same_as, supplied
+from tf1compat._catalog.rows import SUPPLIED, Modules, passthrough, same_as, supplied
 
 _VERSION = "tf1compat._legacy.version"
 # So that `run --seed` holds for ops that derive their own seeds.
 _GET_SEED = supplied("tf1compat._backend.session.seeds", "get_seed", on_original=True)
+_V2 = ["compat.v2", *(f"compat.v2.{name}" for name in "bitwise image linalg math nn random sparse strings".split())]
 
 MODULES: Modules = {
     "": [
@@ -16,5 +17,7 @@ MODULES: Modules = {
     ],
     "random": [_GET_SEED],
     "version": [supplied(_VERSION, "VERSION GIT_VERSION")],
-    "compat": [supplied("tf1compat", "v1", on_original=True), supplied("tensorflow", "v2=compat.v2")],
+    "compat": [supplied("tf1compat", "v1", on_original=True)],
+    # Modules of the view, so that their functions show 1.15's signatures.
+    **{path: [passthrough(f"tensorflow.{path}", SUPPLIED)] for path in _V2},
 }

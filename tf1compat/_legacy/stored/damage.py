@@ -21,6 +21,27 @@ class DamagedFileError(errors.Error, tf.errors.DataLossError):
         return type(self), self.args
 
 
+class UnparsableFileError(DamagedFileError, OSError):
+    """1.15 raised an IOError for a graph's file that was text, but no graph."""
+
+
+class UndecodableFileError(UnicodeDecodeError, DamagedFileError):
+    """And this for one that was not even text."""
+
+    # The built-in class comes first because OpError calls the constructor that follows its own, with no arguments.
+    def __init__(self, file: str, detail: str) -> None:
+        DamagedFileError.__init__(self, file, detail)
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def unreadable(file: str, detail: str, cause: Exception) -> DamagedFileError:
+    """The error for a graph's file, which the `except` clause that caught `cause` catches too."""
+    kind = UndecodableFileError if isinstance(cause, UnicodeDecodeError) else UnparsableFileError
+    return kind(file, detail)
+
+
 def as_text(path: Any) -> str:
     return tf.compat.as_str(os.fspath(path))
 

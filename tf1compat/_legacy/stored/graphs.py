@@ -6,7 +6,7 @@ from google.protobuf.message import DecodeError
 
 from tf1compat._backend import stored, tf
 from tf1compat._legacy.stored.checkpoints import Saver
-from tf1compat._legacy.stored.damage import DamagedFileError, as_text, naming_damage
+from tf1compat._legacy.stored.damage import DamagedFileError, as_text, naming_damage, unreadable
 from tf1compat._legacy.stored.upgrade import upgraded
 
 # A file that is not a binary message is tried as text, which fails in several ways.
@@ -31,10 +31,10 @@ def read_meta_graph_file(filename: Any) -> Any:
     file = as_text(filename)
     try:
         meta_graph = stored.meta_graph.read_meta_graph_file(file)
-    except _PARSE_ERRORS:
+    except _PARSE_ERRORS as error:
         if not tf.gfile.Exists(file):
             raise
-        raise DamagedFileError(file, "it cannot be read as a meta graph") from None
+        raise unreadable(file, "it cannot be read as a meta graph", error) from None
     if not meta_graph.HasField("graph_def"):
         raise DamagedFileError(file, "it holds no graph")
     return meta_graph
@@ -68,10 +68,10 @@ class SavedModelLoader(stored.SavedModelLoader):
         self.file = next(filter(tf.gfile.Exists, files), "")
         try:
             super().__init__(as_text(export_dir))
-        except _PARSE_ERRORS:
+        except _PARSE_ERRORS as error:
             if not self.file:
                 raise
-            raise DamagedFileError(self.file, "it cannot be read as a SavedModel") from None
+            raise unreadable(self.file, "it cannot be read as a SavedModel", error) from None
         if not self.saved_model.meta_graphs:
             raise DamagedFileError(self.file, "it holds no graph")
 

@@ -9,6 +9,13 @@ from tf1compat._backend.stored import is_registered
 
 _SHAPES = "_output_shapes"
 _BATCH_NORM_GRADIENTS = {"FusedBatchNormGrad", "FusedBatchNormGradV2", "FusedBatchNormGradV3"}
+# Graphs from before 1.0 record a scalar for the handles of these ops, which 1.15 let pass.
+_OLD_HANDLES = set(
+    """Barrier BarrierIncompleteSize BarrierReadySize FIFOQueue FixedLengthRecordReader HashTable IdentityReader
+    MutableHashTable MutableHashTableOfTensors PaddingFIFOQueue PriorityQueue QueueSize RandomShuffleQueue Stack
+    TFRecordReader TextLineReader WholeFileReader""".split()
+)
+_MISRECORDED = _BATCH_NORM_GRADIENTS | _OLD_HANDLES
 _BLOCK_CELLS = {"GRUBlockCell", "LSTMBlockCell"}
 
 
@@ -50,12 +57,12 @@ def _replace_gather_tree(graph_def: Any) -> None:
     _repairs.note("GatherTree", "computed with plain ops in an imported graph")
 
 
-def _forget_gradient_shapes(graph_def: Any) -> None:
-    """1.15 recorded other shapes for the unused outputs of these ops than later releases infer."""
+def _forget_shapes(graph_def: Any) -> None:
+    """Other shapes were recorded for these ops than later releases infer."""
     for node in _nodes(graph_def):
-        if node.op in _BATCH_NORM_GRADIENTS and _SHAPES in node.attr:
+        if node.op in _MISRECORDED and _SHAPES in node.attr:
             del node.attr[_SHAPES]
-            _repairs.note("FusedBatchNormGrad", "imported without its recorded shapes")
+            _repairs.note(node.op.partition("V")[0], "imported without its recorded shapes")
 
 
 def _refuse(graph_def: Any, unknown: Set[str], source: str) -> None:
@@ -84,11 +91,11 @@ def upgraded(stored: Any, source: str) -> Any:
         from tf1compat._legacy.contrib.rnn import block_gradients
 
         block_gradients.register()
-    if not unknown and not used & _BATCH_NORM_GRADIENTS:
+    if not unknown and not used & _MISRECORDED:
         return stored
     copy = type(stored)()
     copy.CopyFrom(stored)
-    _forget_gradient_shapes(graph_of(copy))
+    _forget_shapes(graph_of(copy))
     if unknown:
         _replace_gather_tree(graph_of(copy))
     return copy
