@@ -11,10 +11,10 @@ from tf1compat._types import Tensor
 
 def _gpu_in_scope() -> Optional[int]:
     """The GPU that an op made here would run on, if any."""
-    wanted = tf.DeviceSpec.from_string(tf.constant(0, name="device").device)
-    if wanted.device_type == "CPU" or not tf.config.list_physical_devices("GPU"):
+    if not tf.config.list_physical_devices("GPU"):
         return None
-    return wanted.device_index or 0
+    wanted = tf.DeviceSpec.from_string(tf.no_op("device").device)
+    return None if wanted.device_type == "CPU" else wanted.device_index or 0
 
 
 def _gauge(name: str, read: Callable[[int], int], without_gpu: int) -> Tensor:
