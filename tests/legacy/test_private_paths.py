@@ -80,5 +80,3 @@ def test_every_private_spelling_follows_a_public_name_that_is_replaced():
 def test_a_removed_name_says_so(tf1):
     with pytest.raises(errors.UnsupportedNameError, match="enter_eager_name_scope was private"):
         _ = private("python.framework.ops").enter_eager_name_scope
-    with pytest.raises(errors.UnsupportedImportError, match="optimize_for_inference_lib"):
-        private("tools.graph_transforms")

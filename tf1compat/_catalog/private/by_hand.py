@@ -1,7 +1,7 @@
 """Private names that a diff cannot follow: renamed, compiled, repaired, or removed and written anew."""
 
 from tf1compat._catalog.private.by_diff import moved
-from tf1compat._catalog.rows import Modules, passthrough, same_as, supplied, unsupported
+from tf1compat._catalog.rows import Modules, passthrough, same_as, supplied
 
 _DRIFT = "tf1compat._legacy.drift"
 _SHAPES = f"{_DRIFT}.shapes"
@@ -67,12 +67,5 @@ MODULES: Modules = {
     ],
     "python.training.tracking.graph_view": [
         moved("python.checkpoint.graph_view,python.training.tracking.graph_view", "ObjectGraphView")
-    ],
-    "tools": [
-        unsupported(
-            "graph_transforms",
-            "needs the Graph Transform Tool, which TensorFlow 2 does not ship.",
-            "To fold batch norms and strip unused nodes, use tensorflow.python.tools.optimize_for_inference_lib.",
-        )
     ],
 }
