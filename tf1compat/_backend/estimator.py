@@ -143,3 +143,13 @@ def head(kind: str, **options: Any) -> Any:
         "regression": heads._regression_head,
     }
     return factories[kind](**options)
+
+
+class OwnCluster:
+    """A base for a RunConfig that reads the cluster in TF_CONFIG by rules of its own."""
+
+    def _init_distributed_setting_from_environment_var(self, tf_config: Mapping[str, Any]) -> None:
+        pass
+
+    def _maybe_overwrite_session_config_for_distributed_training(self) -> None:
+        pass

@@ -1,14 +1,12 @@
-"""`tf.contrib.learn`: its constants, data sets and preprocessing, but not its estimators."""
+"""`tf.contrib.learn`."""
 
 from tf1compat._catalog.deep_paths import LEGACY
-from tf1compat._catalog.rows import Modules, differs, same_as, supplied, unsupported
+from tf1compat._catalog.rows import Modules, Row, differs, same_as, supplied, unsupported
 
 _OURS = f"{LEGACY}.learn"
 _MNIST = "tf1compat._legacy.mnist_data"
 _HOME = "contrib.learn.python.learn"
-_OLD_ESTIMATORS = "belongs to contrib's own estimators, which are not supplied."
 
-_KEYS = supplied(f"{_OURS}.keys", "ModeKeys PredictionKey ProblemType TaskType")
 _TEXT = supplied(f"{_OURS}.vocabulary", "ByteProcessor TOKENIZER_RE VocabularyProcessor tokenizer")
 _CATEGORICAL = supplied(f"{_OURS}.vocabulary", "CategoricalProcessor")
 _VOCABULARY = supplied(f"{_OURS}.vocabulary", "CategoricalVocabulary")
@@ -16,56 +14,130 @@ _BUNDLED = [
     supplied(f"{_OURS}.datasets", "load_boston load_iris"),
     differs("load_boston load_iris", "needs data_path, since TensorFlow no longer ships the file."),
 ]
-_UNSUPPORTED = [
-    unsupported(
-        """BaseEstimator DNNClassifier DNNEstimator DNNLinearCombinedClassifier DNNLinearCombinedEstimator
-        DNNLinearCombinedRegressor DNNRegressor DynamicRnnEstimator Estimator Evaluable LinearClassifier LinearEstimator
-        LinearRegressor LogisticRegressor NotFittedError RunConfig SKCompat SVM Trainable""",
-        _OLD_ESTIMATORS,
-        "Use its counterpart in tf.estimator, where fit is called train and takes an input_fn.",
-    ),
-    unsupported("KMeansClustering", _OLD_ESTIMATORS, "Use tf.estimator.experimental.KMeans."),
-    unsupported(
-        """Head ModelFnOps binary_svm_head head models multi_class_head multi_head multi_label_head no_op_train_fn ops
-        poisson_regression_head regression_head""",
-        _OLD_ESTIMATORS,
-        "Compute the loss with tf.losses, and return a tf.estimator.EstimatorSpec from the model_fn.",
-    ),
-    unsupported("Experiment learn_runner", _OLD_ESTIMATORS, "Use tf.estimator.train_and_evaluate."),
-    unsupported("MetricSpec", _OLD_ESTIMATORS, "Put tf.metrics results into EstimatorSpec's eval_metric_ops."),
-    unsupported("monitors", _OLD_ESTIMATORS, "Use the hooks in tf.train, such as LoggingTensorHook."),
-    unsupported(
-        "ExportStrategy InputFnOps build_parsing_serving_input_fn make_export_strategy utils",
-        _OLD_ESTIMATORS,
-        "Use tf.estimator.export and tf.estimator.LatestExporter.",
-    ),
-    unsupported(
-        "evaluate graph_actions infer run_feeds run_n train",
-        _OLD_ESTIMATORS,
-        "Run the graph in a tf.train.MonitoredTrainingSession.",
-    ),
-    unsupported(
-        "infer_real_valued_columns_from_input infer_real_valued_columns_from_input_fn",
-        _OLD_ESTIMATORS,
-        "Name the columns with tf.feature_column.numeric_column.",
-    ),
-    unsupported(
-        "extract_dask_data extract_dask_labels extract_pandas_data extract_pandas_labels extract_pandas_matrix io",
-        _OLD_ESTIMATORS,
-        "Use DataFrame.to_numpy, or tf.estimator.inputs.pandas_input_fn and numpy_input_fn.",
-    ),
-    unsupported(
-        """read_batch_examples read_batch_features read_batch_record_features read_keyed_batch_examples
-        read_keyed_batch_examples_shared_queue read_keyed_batch_features read_keyed_batch_features_shared_queue""",
-        "is not supplied.",
-        "Use tf.contrib.data.read_batch_features, or tf.data.TFRecordDataset.",
-    ),
+
+
+def _ours(file: str, names: str) -> Row:
+    return supplied(f"{_OURS}.{file}", names)
+
+
+def _missing(names: str, way_out: str) -> Row:
+    return unsupported(names, "is not supplied.", way_out)
+
+
+_HEADS = "binary_svm_head multi_class_head multi_head multi_label_head poisson_regression_head regression_head"
+#: The files of `estimators`, whose names it also holds itself.
+_ESTIMATORS = {
+    "_sklearn": [_ours("common", "NotFittedError")],
+    "constants": [_ours("keys", "ProblemType")],
+    "dnn": [_ours("canned", "DNNClassifier DNNEstimator DNNRegressor")],
+    "dnn_linear_combined": [
+        _ours("canned", "DNNLinearCombinedClassifier DNNLinearCombinedEstimator DNNLinearCombinedRegressor")
+    ],
+    "estimator": [
+        _ours(
+            "estimator",
+            """BaseEstimator Estimator SKCompat infer_real_valued_columns_from_input
+            infer_real_valued_columns_from_input_fn""",
+        ),
+        _ours("exporting", "GraphRewriteSpec"),
+        differs("Estimator", "refuses `export`, which wrote a session bundle, and `graph_rewrite_specs`."),
+    ],
+    "head": [_ours("heads", f"{_HEADS} Head loss_only_head no_op_train_fn")],
+    "linear": [_ours("canned", "LinearClassifier LinearEstimator LinearRegressor")],
+    "metric_key": [_ours("keys", "MetricKey")],
+    "model_fn": [_ours("keys", "ModeKeys"), _ours("results", "ModelFnOps")],
+    "prediction_key": [_ours("keys", "PredictionKey")],
+    "run_config": [_ours("config", "ClusterConfig RunConfig"), _ours("keys", "Environment TaskType")],
+}
+_ALL_ESTIMATORS = [
+    *(row for rows in _ESTIMATORS.values() for row in rows),
+    _missing("DynamicRnnEstimator PredictionType", "Call tf.nn.dynamic_rnn in the model_fn of an Estimator."),
+    _missing("KMeansClustering", "Use tf.estimator.experimental.KMeans."),
+    _missing("LogisticRegressor", "Give your logits to multi_class_head(2) in the model_fn of an Estimator."),
+    _missing("SVM", "Use LinearEstimator with binary_svm_head."),
 ]
-_ROWS = [_KEYS, same_as("train", "NanLossDuringTrainingError"), *_UNSUPPORTED]
+_IO = {
+    "graph_io": [
+        _ours(
+            "reading",
+            """queue_parsed_features read_batch_examples read_batch_features read_batch_record_features
+            read_keyed_batch_examples read_keyed_batch_features""",
+        ),
+        _missing(
+            "read_keyed_batch_examples_shared_queue read_keyed_batch_features_shared_queue",
+            "Give each worker its own files, and call the function without _shared_queue.",
+        ),
+    ],
+    "pandas_io": [_ours("feeding", "extract_pandas_data extract_pandas_labels extract_pandas_matrix")],
+}
+_ALL_IO = [*_IO["graph_io"], *_IO["pandas_io"], _missing("extract_dask_data extract_dask_labels", "Call .compute().")]
+_INPUT_FNS = _ours("reading", "numpy_input_fn pandas_input_fn")
+_SERVING = _ours("exporting", "InputFnOps build_default_serving_input_fn build_parsing_serving_input_fn")
+_STRATEGY = _ours("exporting", "make_export_strategy")
+_FILES = {
+    "evaluable": [_ours("estimator", "Evaluable")],
+    "experiment": [_ours("experiment", "Experiment")],
+    "export_strategy": [_ours("exporting", "ExportStrategy")],
+    "graph_actions": [
+        _ours("models", "infer run_feeds run_n"),
+        _missing("evaluate train", "Run the graph in a tf.train.MonitoredTrainingSession."),
+    ],
+    "metric_spec": [_ours("results", "MetricSpec")],
+    "trainable": [_ours("estimator", "Trainable")],
+}
+_DIVERGED = same_as("train", "NanLossDuringTrainingError")
+_ROWS = [
+    *_ALL_ESTIMATORS,
+    *_ALL_IO,
+    *(row for rows in _FILES.values() for row in rows),
+    _DIVERGED,
+    _SERVING,
+    _STRATEGY,
+    same_as(_HOME, "io=learn_io"),
+    same_as(f"{_HOME}.estimators", "head"),
+]
 
 MODULES: Modules = {
-    "contrib.learn": [*_ROWS, same_as(_HOME, "datasets preprocessing")],
-    _HOME: _ROWS,
+    "contrib.learn": [
+        *_ROWS,
+        same_as(_HOME, "datasets graph_actions learn_runner models monitors ops preprocessing utils"),
+    ],
+    _HOME: [*_ROWS, _INPUT_FNS, same_as(f"{_HOME}.estimators", " ".join(set(_ESTIMATORS) - {"_sklearn", "head"}))],
+    **{f"{_HOME}.{file}": rows for file, rows in _FILES.items()},
+    **{f"{_HOME}.learn_io.{file}": rows for file, rows in _IO.items()},
+    **{f"{_HOME}.estimators.{file}": rows for file, rows in _ESTIMATORS.items()},
+    f"{_HOME}.estimators": _ALL_ESTIMATORS,
+    f"{_HOME}.estimators.head": [*_ESTIMATORS["head"], _ours("heads", " ".join(f"_{n}={n}" for n in _HEADS.split()))],
+    f"{_HOME}.learn_io": [*_ALL_IO, _INPUT_FNS],
+    f"{_HOME}.learn_runner": [_ours("experiment", "run"), _missing("tune", "Call run once for each trial.")],
+    f"{_HOME}.models": [
+        _ours(
+            "models", "linear_regression linear_regression_zero_init logistic_regression logistic_regression_zero_init"
+        ),
+        _missing("bidirectional_rnn get_rnn_model", "Use tf.nn.static_rnn or static_bidirectional_rnn."),
+    ],
+    f"{_HOME}.monitors": [
+        _ours(
+            "monitors",
+            """BaseMonitor CaptureVariable EveryN LoggingTrainable NanLoss PrintTensor RunHookAdapterForMonitors
+            StopAtStep SummarySaver ValidationMonitor replace_monitors_with_hooks""",
+        ),
+        _DIVERGED,
+        _missing("CheckpointSaver StepCounter get_default_monitors", "Leave it out: fit does that, as RunConfig says."),
+        _missing("ExportMonitor", "Give an Experiment export_strategies and checkpoint_and_export=True."),
+        _missing("GraphDump", "Use CaptureVariable for the tensors that you want."),
+    ],
+    f"{_HOME}.ops": [
+        _ours("models", "categorical_variable embedding_lookup mean_squared_error_regressor softmax_classifier"),
+        _missing("rnn_decoder rnn_seq2seq seq2seq_inputs sequence_classifier", "Use tf.contrib.legacy_seq2seq."),
+    ],
+    f"{_HOME}.utils": [_SERVING, _STRATEGY, _missing("export export_estimator", "Call export_savedmodel.")],
+    f"{_HOME}.utils.input_fn_utils": [_SERVING],
+    f"{_HOME}.utils.saved_model_export_utils": [
+        _STRATEGY,
+        _ours("exporting", "garbage_collect_exports make_parsing_export_strategy"),
+        _missing("BestModelSelector make_best_model_export_strategy", "Use tf.estimator.BestExporter."),
+    ],
     f"{_HOME}.datasets": [
         *_BUNDLED,
         supplied(_MNIST, "load_dataset"),
@@ -88,15 +160,6 @@ MODULES: Modules = {
             on_original=True,
         ),
         same_as(f"{_HOME}.datasets", "base"),
-    ],
-    f"{_HOME}.estimators": [
-        _KEYS,
-        _UNSUPPORTED[0],
-        unsupported("estimator run_config", _OLD_ESTIMATORS, "Use tf.estimator."),
-    ],
-    f"{_HOME}.estimators.model_fn": [
-        supplied(f"{_OURS}.keys", "ModeKeys"),
-        unsupported("ModelFnOps", _OLD_ESTIMATORS, "Use tf.estimator.EstimatorSpec."),
     ],
     f"{_HOME}.preprocessing": [_TEXT, _CATEGORICAL, _VOCABULARY],
     f"{_HOME}.preprocessing.categorical": [_CATEGORICAL],

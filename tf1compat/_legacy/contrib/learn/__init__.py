@@ -1,1 +1,1 @@
-"""tf.contrib.learn: its data sets and preprocessing."""
+"""tf.contrib.learn: its estimators, data sets and preprocessing."""
