@@ -39,6 +39,6 @@ def __dir__() -> List[str]:
     return sorted(__all__)
 
 
-def load_ipython_extension(shell: Any) -> None:
+def load_ipython_extension(shell: object) -> None:
     """Called by `%load_ext tf1compat`."""
     importlib.import_module("tf1compat._redirect.ipython").load(shell)

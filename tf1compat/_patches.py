@@ -8,6 +8,7 @@ from typing import Dict, Set
 #: What each patch does. Sorted by name.
 PATCHES: Dict[str, str] = {
     "annotations": "a function that the view hands out loses its type annotations, as 1.15's had none",
+    "control flow v1": "control flow v2 is off while the library builds a cond that writes a ref variable",
     "deprecation notices": "filters drop TensorFlow's notices that a name of 1.15 is deprecated",
     "estimator errors": "Estimator's methods name a damaged checkpoint",
     "excepthook": "an uncaught error gets a hint, and loses our frames",
@@ -15,7 +16,9 @@ PATCHES: Dict[str, str] = {
     "imports": "`__import__` and `importlib.import_module` give the user's code the view",
     "matplotlib preamble": "rcParams take a LaTeX preamble as a list",
     "operation constructor": "`tf.Operation` takes a NodeDef, where it would abort the process",
+    "optimizer notes": "an optimizer that the library has met carries one attribute of ours",
     "pytest rewriting": "under `pytest --tf1`, test modules get their repairs",
+    "resizing": "while slots are made or resized, a variable has a subclass or a new read, and its optimizer a method",
     "seeds": "under a seed, op seeds are derived alike on every release, and 1.15 does not fuse shuffle and repeat",
     "session hook": "every way to run a graph goes through what is registered, and Keras's results are copies",
     "shapes": "a size may be a whole float or a bool, and for the user's code unknown sizes are true and unequal",

@@ -3,7 +3,7 @@
 Each protocol lists the members that we use most, so that mypy checks those. `__getattr__` admits the rest.
 """
 
-from typing import TYPE_CHECKING, Any, Callable, List, Sequence, Union
+from typing import TYPE_CHECKING, Any, Callable, List, Sequence, Tuple, Union
 
 if TYPE_CHECKING:
     from typing import Protocol
@@ -80,13 +80,40 @@ class Message(_Open, Protocol):
 class Optimizer(_Open, Protocol):
     """One of `tf.train` or of Keras."""
 
-    apply_gradients: Callable[..., Any]
+    @property
+    def apply_gradients(self) -> Callable[..., Any]: ...
+
+
+class Tape(_Open, Protocol):
+    """A `tf.GradientTape`."""
+
+    jacobian: Callable[..., Any]
+
+
+class VariableScope(_Open, Protocol):
+    name: str
+
+
+class DType(_Open, Protocol):
+    name: str
+
+
+class Shape(_Open, Protocol):
+    """A `tf.TensorShape`."""
+
+    as_list: Callable[[], List[Any]]
 
 
 #: What one fetch comes to.
 Element = Union[Op, Tensor]
+#: A gradient, which may also be `IndexedSlices` or None, and its variable.
+Pair = Tuple[Any, Variable]
+#: What `apply_gradients` returns: an op, a variable or nothing, by the optimizer and the mode.
+Applied = Any
 #: Whatever `tf.convert_to_tensor` takes.
 TensorLike = Any
+#: Lists, tuples and dicts of anything, to any depth, or one such thing alone.
+Nest = Any
 #: Whatever `Session.run` takes as its first argument: elements, variables or their names, in any nest.
 Fetches = Any
 #: Whatever it takes as `feed_dict`, None included.

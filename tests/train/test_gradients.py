@@ -1,12 +1,17 @@
+import inspect
+
 import numpy as np
 import pytest
 
-from tests.train.support import keras, sgd, started, tf, variable
+from tests.support import RELEASE
+from tests.train.support import control_flow_v2, keras, sgd, started, tf, variable
 from tf1compat import (
     and_mask,
     build_momentum_graph,
     build_train_op,
     center_loss,
+    check_finite,
+    clip_by_global_norm,
     errors,
     per_example_gradients,
     print_shape,
@@ -45,6 +50,60 @@ def test_per_example_gradients_equal_one_backward_pass_each(graph, v1_control_fl
     found = per_example_gradients(losses, [weights])[0]
     session = started()
     np.testing.assert_allclose(session.run(found, {x: X}), [session.run(each, {x: X}) for each in one_by_one], 1e-5)
+
+
+def recurrent(tf1, h, w, **options):
+    cell = tf1.nn.rnn_cell.LSTMCell(2, initializer=tf1.constant_initializer(0.3))
+    return tf1.nn.dynamic_rnn(cell, tf1.stack([h, h * w, h], 1), dtype=tf1.float32, **options)[0][:, 1]
+
+
+SEQUENCES = {
+    "loop": lambda tf1, h, w: LAYERS["loop"](h, w),
+    "map_fn": lambda tf1, h, w: tf.map_fn(lambda row: row * row * w, h),
+    "scan": lambda tf1, h, w: tf.scan(lambda total, row: total * w + tf.gather(w, [1, 1]) * row, h),
+    "dynamic_rnn": recurrent,
+    "dynamic_rnn with lengths": lambda tf1, h, w: recurrent(tf1, h, w, sequence_length=tf.range(tf.shape(h)[0]) + 1),
+    "cond": lambda tf1, h, w: LAYERS["cond"](h, w),
+    "loop in a cond": lambda tf1, h, w: tf.cond(h[0, 0] > 0, lambda: LAYERS["loop"](h, w), lambda: h),
+    "cond in a loop": lambda tf1, h, w: tf.map_fn(lambda r: tf.cond(r[1] > 0, lambda: r * w, lambda: r * r), h),
+}
+
+
+@pytest.mark.parametrize("v2", [False, True], ids=["v1", "v2"])
+@pytest.mark.parametrize("layer", SEQUENCES)
+def test_per_example_gradients_through_loops(tf1, layer, v2):
+    with control_flow_v2(v2), tf.variable_scope("", use_resource=v2):
+        x, weights = tf.placeholder(tf.float32, [None, 2]), variable("w", [0.5, 2])
+        losses = tf.reduce_sum(SEQUENCES[layer](tf1, x * weights, weights), 1)
+        if not v2 and " in a " in layer:
+            with pytest.raises(errors.UnsupportedError, match="enable_control_flow_v2"):
+                per_example_gradients(losses, [weights])
+            return
+        found = per_example_gradients(losses, tf.trainable_variables())
+        index = tf.placeholder(tf.int32, [])
+        one = [tf.convert_to_tensor(each) for each in tf.gradients(losses[index], tf.trainable_variables())]
+    session = started()
+    one_by_one = zip(*(session.run(one, {x: X, index: each}) for each in range(len(X))))
+    for gradients, expected in zip(session.run(found, {x: X}), one_by_one):
+        assert np.any(expected)
+        np.testing.assert_allclose(gradients, expected, 1e-4, 1e-6)
+
+
+@pytest.mark.parametrize("way", ["eager", "tape", "graph"])
+def test_per_example_gradients_through_a_loop_in_a_function(eager, way):
+    weights = tf.Variable([1.0, 2.0], use_resource=True)
+
+    @tf.function
+    def model(x):
+        return tf.map_fn(lambda row: tf.reduce_sum(row * weights * weights), x)
+
+    def gradients(x):
+        with tf.GradientTape() as tape:
+            losses = model(x) if way == "eager" else model.python_function(x)
+        return per_example_gradients(losses, [weights], None if way == "graph" else tape)[0]
+
+    found = (gradients if way == "eager" else tf.function(gradients))(tf.constant(X))
+    assert found.numpy().tolist() == (2 * X * [1, 2]).tolist()
 
 
 @pytest.mark.parametrize("compiled", [False, True])
@@ -98,7 +157,13 @@ def test_print_shape_eagerly_and_in_a_function(eager, capfd):
 
 
 @pytest.mark.skipif(not hasattr(keras.Model, "train_step"), reason="this Keras has no train_step")
-def test_in_a_keras_train_step(capfd):
+@pytest.mark.filterwarnings("ignore:XLA cannot print")
+@pytest.mark.parametrize("xla", [False, True])
+def test_in_a_keras_train_step(capfd, xla):
+    can_choose = "jit_compile" in inspect.signature(keras.Model.compile).parameters
+    if xla and not can_choose:
+        pytest.skip("this Keras does not compile with XLA")
+
     class Masked(keras.Sequential):
         def train_step(self, x):
             with tf.GradientTape() as tape:
@@ -108,10 +173,40 @@ def test_in_a_keras_train_step(capfd):
             return {"loss": tf.reduce_mean(losses)}
 
     model = Masked([keras.layers.Dense(1, use_bias=False, kernel_initializer="zeros")])
-    model.compile(optimizer=keras.optimizers.SGD(1.0))
+    model.compile(optimizer=keras.optimizers.SGD(1.0), **({"jit_compile": xla} if can_choose else {}))
     model.fit(X, batch_size=2, shuffle=False, verbose=0)
     assert model.get_weights()[0].tolist() == [[-2.5], [0]]
-    assert capfd.readouterr().out.splitlines() == ["batch: [2 2]", "batch: [1 2]"]
+    lines = capfd.readouterr().out.splitlines()
+    if xla:
+        assert lines and set(lines) <= {"batch: [2 2]", "batch: [1 2]", "batch: [? 2]"}
+    else:
+        assert lines == ["batch: [2 2]", "batch: [1 2]"]
+
+
+@pytest.mark.skipif(RELEASE < (2, 5), reason="tf.function has no jit_compile")
+def test_what_xla_drops_is_said(eager, capfd):
+    weight = tf.Variable(1.0, use_resource=True)
+    with pytest.warns(UserWarning, match="XLA cannot print"):
+        assert tf.function(lambda x: print_shape(x, "x") + 1, jit_compile=True)(X).numpy().tolist() == (X + 1).tolist()
+    assert capfd.readouterr().out == "x: [3 2]\n"
+    with pytest.warns(UserWarning, match="check_finite stops nothing"):
+        tf.function(lambda x: check_finite([(x, weight)])[0][0], jit_compile=True)(X)
+
+
+@pytest.mark.parametrize(
+    "dtype, size, limit",
+    [("float32", size, 1) for size in (0.1, 10, 1e12, 1e13, 1e20, 8e37)]
+    + [("float32", 1e20, 1e30), ("float32", 1e30, 1e20), ("float32", 0, 1), ("float64", 1e200, 1)]
+    + [("float64", 1e307, 1e-3), ("float16", 1e4, 1e-3), ("complex64", 1e20j, 1)],
+)
+def test_clipping_keeps_the_direction_of_any_finite_gradient(graph, dtype, size, limit):
+    dense, rows = tf.placeholder(dtype, [None]), tf.placeholder(dtype, [None])
+    pairs = [(dense, "a"), (None, "b"), (tf.IndexedSlices(rows, tf.constant([1, 1])), "c"), (dense[:0], "d")]
+    clipped = [gradient for gradient, _ in clip_by_global_norm(limit)(pairs)]
+    found = tf.Session().run([clipped[0], clipped[2].values], {dense: [3 * size], rows: [-2 * size] * 2})
+    unit = size if 5 * abs(size) <= limit else size / abs(size) * limit / 5
+    np.testing.assert_allclose(found, [[3 * unit], [-4 * unit]], 2e-3 if dtype == "float16" else 1e-6)
+    assert clipped[1] is None and found[0].dtype == dtype
 
 
 def test_center_loss_follows_the_paper_also_after_a_run(variables):

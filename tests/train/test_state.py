@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 
@@ -74,6 +76,53 @@ def test_a_variable_that_the_optimizer_made_is_state_and_one_it_was_given_is_not
             self.calls = tf.Variable(0, trainable=False, name="calls")
 
     assert names(optimizer_variables(Counting(tf.Variable(0.1, trainable=False)))) == ["calls"]
+
+
+class Accumulating(tf.train.Optimizer):
+    """Keeps no reference to its sums. Without an inner optimizer it applies them itself, as BERT's does."""
+
+    def __init__(self, inner=None):
+        super().__init__(False, "Accumulating")
+        self.inner = inner
+
+    def apply_gradients(self, pairs, global_step=None, name=None):
+        sums = [(tf.assign_add(variable(v.op.name + "/sum", 0, trainable=False), g), v) for g, v in pairs]
+        if self.inner is None:
+            return tf.group([tf.assign_sub(v, total) for total, v in sums])
+        return self.inner.apply_gradients(sums, global_step)
+
+
+INNER = {"Momentum": OPTIMIZERS["Momentum"], "GradientDescent": sgd, "none": lambda: None}
+
+
+@pytest.mark.parametrize("build", [lambda loss, opt: opt.minimize(loss), build_train_op], ids=["minimize", "ours"])
+@pytest.mark.parametrize("inner", INNER)
+def test_state_that_a_wrapper_keeps_no_reference_to(variables, inner, build):
+    gc.collect()
+    first, second, opt = variable("a", 1), variable("b", 1), Accumulating(INNER[inner]())
+    train_op = build(first * second, opt)
+    assert names(optimizer_variables(opt)) == names(tf.global_variables()[2:])
+    assert names(optimizer_variables(opt, [second])) == names(tf.global_variables("b/"))
+    session = started()
+    session.run(train_op)
+    assert all(session.run(tf.global_variables()[2:]))
+    session.run(optimizer_initializer(opt))
+    assert not any(session.run(tf.global_variables()[2:]))
+
+
+@pytest.mark.parametrize("inner", INNER)
+@pytest.mark.parametrize("way", ["minimize", "apply_gradients"])
+def test_two_such_wrappers_are_told_apart_or_refused(graph, inner, way):
+    weights, opts = [variable("a", 1), variable("b", 1)], [Accumulating(INNER[inner]()) for _ in range(2)]
+    loss = weights[0] * weights[1]
+    for weight, gradient, opt in zip(weights, tf.gradients(loss, weights), opts):
+        opt.minimize(loss, var_list=[weight]) if way == "minimize" else opt.apply_gradients([(gradient, weight)])
+    for weight, opt in zip(weights, opts):
+        if inner == "none" or way == "apply_gradients":
+            with pytest.raises(errors.InvalidValueError, match="keeps no reference.*build_train_op"):
+                optimizer_initializer(opt)
+        else:
+            assert names(optimizer_variables(opt)) == names(tf.global_variables(weight.op.name + "/"))
 
 
 def test_one_optimizer_in_two_graphs():

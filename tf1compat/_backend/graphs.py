@@ -8,10 +8,10 @@ from typing import Any, Callable, Dict, Iterator, List, Optional
 from tensorflow.core.framework import attr_value_pb2
 from tensorflow.core.protobuf import config_pb2
 
-from tf1compat import errors
+from tf1compat import _patches, errors
 from tf1compat._backend import IS_ORIGINAL, tf
 from tf1compat._backend.session import BaseSession
-from tf1compat._types import Graph, Message, Op, Session, Tensor
+from tf1compat._types import Graph, Message, Op, Optimizer, Session, Tensor
 
 _NO_SUCH_OP = "tf1compat/no_such_op"
 
@@ -23,6 +23,12 @@ def add_control_input(op: Op, before: Op) -> None:
 
 def replace_input(op: Op, index: int, tensor: Tensor) -> None:
     op._update_input(index, tensor)
+
+
+def replace_uses(old: Tensor, new: Tensor) -> None:
+    for consumer in old.consumers():
+        for index in [index for index, tensor in enumerate(consumer.inputs) if tensor is old]:
+            replace_input(consumer, index, new)
 
 
 def set_flag(op: Op, name: str, value: bool) -> None:
@@ -66,6 +72,7 @@ def control_flow_for_ref_variables() -> Iterator[None]:
     """A cond made under control flow v2 cannot write a ref variable, nor ask if one is initialised."""
     was_enabled = tf.control_flow_v2_enabled()
     if was_enabled:
+        _patches.record("control flow v1")
         tf.disable_control_flow_v2()
     try:
         yield
@@ -84,6 +91,10 @@ def _instances(is_base: Callable[[type], bool]) -> List[Any]:
     things = gc.get_objects()
     kinds = {kind for kind in set(map(type, things)) if any(map(is_base, type.__getattribute__(kind, "__mro__")))}
     return [thing for thing in things if type(thing) in kinds]
+
+
+def live_optimizers() -> List[Optimizer]:
+    return _instances(lambda kind: kind is tf.train.Optimizer)
 
 
 def updates_of_frozen_layers() -> List[Op]:

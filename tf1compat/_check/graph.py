@@ -21,6 +21,16 @@ def check_graph(train_op: Any) -> List[Finding]:
 
     Args:
         train_op: An op or a tensor, or a list of all that one `Session.run` fetches.
+
+    >>> weight = tf.get_variable("weight", initializer=1.0)
+    >>> seen = tf.get_variable("seen", initializer=0.0, trainable=False)
+    >>> tf.add_to_collection(tf.GraphKeys.UPDATE_OPS, tf.assign_add(seen, 1.0))
+    >>> loss, optimizer = tf.square(weight), tf.train.GradientDescentOptimizer(0.1)
+    >>> [finding] = tf1compat.check_graph(optimizer.minimize(loss))
+    >>> "seen" in str(finding)
+    True
+    >>> tf1compat.check_graph(tf1compat.build_train_op(loss, optimizer))
+    []
     """
     try:
         roots = as_ops(train_op)

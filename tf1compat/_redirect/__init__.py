@@ -58,6 +58,13 @@ def install(
     """From now on, the user's `import tensorflow` gives TensorFlow 1.15's namespace, in child processes too.
 
     The arguments are the options of `tf1compat run`. Calling it again adds to the options in force.
+
+    >>> import tf1compat
+    >>> tf1compat.install()
+    >>> import tensorflow as tf
+    >>> with tf.Session() as session:
+    ...     session.run(tf.contrib.layers.flatten(tf.ones([2, 3, 4]))).shape
+    (2, 12)
     """
     earlier = settings.active or settings.Settings()
     include, exclude = _names(include), _names(exclude)

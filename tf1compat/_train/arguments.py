@@ -1,10 +1,11 @@
 """Checks and normalises the arguments that several functions of the library share."""
 
-from typing import Any, Iterable, List, Optional, Sequence
+from typing import Iterable, List, Optional
 
 from tf1compat import errors
 from tf1compat._backend import optimizers, tf
 from tf1compat._graph.fetches import leaves_of
+from tf1compat._types import Graph, Nest, TensorLike, Variable
 
 
 def _items(things: object) -> Optional[Iterable[object]]:
@@ -14,12 +15,12 @@ def _items(things: object) -> Optional[Iterable[object]]:
     return things if isinstance(things, Iterable) and not is_leaf and not hasattr(things, "ndim") else None
 
 
-def flatten(things: object) -> List[Any]:
+def flatten(things: Nest) -> List[Nest]:
     """The leaves of lists, tuples, sets, dicts, generators and partitioned variables."""
     return leaves_of(things, _items)
 
 
-def as_variables(var_list: Any) -> List[Any]:
+def as_variables(var_list: Nest) -> List[Variable]:
     """The distinct `tf.Variable`s in `var_list`."""
     variables = [optimizers.plain_variable(variable) for variable in flatten(var_list)]
     for variable in variables:
@@ -31,12 +32,12 @@ def as_variables(var_list: Any) -> List[Any]:
     return list({id(variable): variable for variable in variables}.values())
 
 
-def _is_variable_output(thing: Any) -> bool:
+def _is_variable_output(thing: TensorLike) -> bool:
     """A ref variable fetched by name is a tensor, and optimizers take that too."""
     return isinstance(thing, tf.Tensor) and thing.dtype != thing.dtype.base_dtype
 
 
-def require_optimizer(opt: Any) -> None:
+def require_optimizer(opt: object) -> None:
     if isinstance(opt, type):
         raise errors.InvalidTypeError(
             f"The optimizer is the class {opt.__name__}, not an instance of it. Call it: {opt.__name__}(learning_rate)."
@@ -55,7 +56,7 @@ def require_graph_mode(what: str) -> None:
         )
 
 
-def require_open(graph: Any, what: str) -> None:
+def require_open(graph: Graph, what: str) -> None:
     if graph.finalized:
         raise errors.InvalidValueError(
             f"The graph is finalized, so {what} cannot add ops to it. "
@@ -63,45 +64,7 @@ def require_open(graph: Any, what: str) -> None:
         )
 
 
-def require_graph(graph: Any, other: Any, what: str) -> None:
+def require_graph(graph: Graph, other: Optional[Graph], what: str) -> None:
     if other is not graph:
         where = "is eager and belongs to no graph" if other is None else "belongs to a different graph than the loss"
         raise errors.InvalidValueError(f"{what} {where}. Build everything inside one `with graph.as_default():`.")
-
-
-def _folder(name: str) -> str:
-    return name.rpartition("/")[0]
-
-
-class Scope:
-    """A name scope, matched by whole parts: "gen" holds "gen/w" and not "generator/w"."""
-
-    def __init__(self, scope: Any, trainable: Sequence[Any]) -> None:
-        name = scope.name if isinstance(scope, tf.VariableScope) else scope
-        if not isinstance(name, str):
-            raise errors.InvalidTypeError(f'scope is {scope!r}. Give a name such as "generator", or a VariableScope.')
-        self.name = name.rstrip("/")
-        self._layers = {_folder(variable.name) for variable in trainable} - {""}
-
-    def holds(self, name: str) -> bool:
-        return not self.name or (name.split(":")[0] + "/").startswith(self.name + "/")
-
-    def holds_update(self, name: str, written: Sequence[str]) -> bool:
-        """An update belongs where its variable does; failing that, where it was made."""
-        if any(map(self.holds, written)):
-            return True
-        return self.holds(name) and not any(_folder(variable) in self._layers for variable in written)
-
-    def may_hold_function(self, name: str) -> bool:
-        """A function is named after its scope with "_" for "/", and with "_1" if the scope was entered again."""
-        return not self.name or name.startswith(self.name.replace("/", "_") + "_")
-
-    def select(self, variables: Sequence[Any]) -> List[Any]:
-        selected = [variable for variable in variables if self.holds(variable.name)]
-        if not selected:
-            known = sorted({variable.name.split(":")[0].split("/")[0] for variable in variables})
-            raise errors.InvalidValueError(
-                f"scope={self.name!r} matches no trainable variable. It must be a whole leading part of their "
-                f"names; use one of: {', '.join(known[:20]) or '(there are none)'}."
-            )
-        return selected

@@ -1,14 +1,15 @@
 """Initial values that follow another variable, without the feeds that its own initial value needs."""
 
-from typing import Any, Dict, Optional
+from typing import Dict, Optional
 
 from tf1compat._backend import tf
 from tf1compat._graph.accesses import variable_behind
 from tf1compat._graph.flow import Flow, copy_op, origin
 from tf1compat._graph.ops import CONDS, MERGES
+from tf1compat._types import Op, Tensor, Variable
 
 
-def initial_value_now(slot: Any) -> Any:
+def initial_value_now(slot: Variable) -> Tensor:
     """The slot's initial value, given that the variables it follows are initialised.
 
     TensorFlow writes "the variable if initialised, else its initial value", and a session demands the
@@ -16,7 +17,7 @@ def initial_value_now(slot: Any) -> Any:
     """
     initial = slot.initial_value
     flow = Flow([initial.op])
-    changed: Dict[Any, Any] = {}
+    changed: Dict[Op, Op] = {}
     for op in flow:
         variable = _guarded_variable(op, flow)
         if variable is not None:
@@ -27,7 +28,7 @@ def initial_value_now(slot: Any) -> Any:
     return changed[initial.op].outputs[initial.value_index] if initial.op in changed else initial
 
 
-def _guarded_variable(op: Any, flow: Flow) -> Optional[Any]:
+def _guarded_variable(op: Op, flow: Flow) -> Optional[Op]:
     """The variable, if `op` ends a cond on whether it is initialised."""
     if op.type in CONDS:
         predicates = [op.inputs[0]]
@@ -41,7 +42,7 @@ def _guarded_variable(op: Any, flow: Flow) -> Optional[Any]:
     return None
 
 
-def _read(variable: Any) -> Any:
+def _read(variable: Op) -> Tensor:
     with tf.device(variable.device):
         if variable.type == "VarHandleOp":
             return tf.raw_ops.ReadVariableOp(resource=variable.outputs[0], dtype=variable.get_attr("dtype"))

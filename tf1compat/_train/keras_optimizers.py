@@ -1,7 +1,7 @@
 """Keras optimizers in graphs that sessions run."""
 
 from collections import defaultdict
-from typing import Any, Callable, Dict, List, Sequence
+from typing import Callable, Dict, List, Sequence
 
 from tf1compat import errors
 from tf1compat._backend import graphs, optimizers, tf
@@ -10,6 +10,7 @@ from tf1compat._graph.flow import Flow
 from tf1compat._graph.functions import Library
 from tf1compat._graph.ops import SWITCHES
 from tf1compat._train.state import nested_optimizers
+from tf1compat._types import Op, Optimizer, Variable
 
 _EQUIVALENTS = {
     "Adadelta": "tf.train.AdadeltaOptimizer",
@@ -20,7 +21,7 @@ _EQUIVALENTS = {
 }
 
 
-def require_usable(opt: Any, variables: Sequence[Any]) -> None:
+def require_usable(opt: Optimizer, variables: Sequence[Variable]) -> None:
     """Raises unless the Keras optimizer can train `variables` in the default graph."""
     graph = tf.get_default_graph()
     nested = nested_optimizers(opt)
@@ -41,7 +42,7 @@ def require_usable(opt: Any, variables: Sequence[Any]) -> None:
     raise errors.InvalidTypeError(f"The Keras optimizer {type(opt).__name__} {cause}. Use {equivalent}.")
 
 
-def in_program_order(build: Callable[[], Any]) -> Any:
+def in_program_order(build: Callable[[], object]) -> Op:
     """An op that runs the assignments that `build` makes, with each variable's accesses in the order written.
 
     Newer Keras optimizers count on `tf.function` for this, and in a session would do nothing.
@@ -50,8 +51,8 @@ def in_program_order(build: Callable[[], Any]) -> Any:
     known = len(graph.get_operations())
     build()
     flow, library = Flow(), Library(graph)
-    last_write: Dict[Any, List[Any]] = defaultdict(list)
-    reads_since: Dict[Any, List[Any]] = defaultdict(list)
+    last_write: Dict[Op, List[Op]] = defaultdict(list)
+    reads_since: Dict[Op, List[Op]] = defaultdict(list)
     writes = []
     for op in graph.get_operations()[known:]:
         if op.type in SWITCHES or op.type == "Identity":

@@ -4,7 +4,7 @@ An op's traceback tells whether a layer's call made it; its name scope tells whi
 """
 
 from collections import defaultdict
-from typing import Any, Container, Dict, Iterator, List, Optional, Sequence, Tuple
+from typing import Container, Dict, Iterator, List, Optional, Sequence, Tuple
 
 from tf1compat._backend import tf
 from tf1compat._graph.accesses import variable_behind, written_variables
@@ -12,6 +12,8 @@ from tf1compat._graph.flow import Flow, copy_op
 from tf1compat._graph.functions import Library
 from tf1compat._graph.ops import MERGES, PLACEHOLDERS, SWITCHES, VARIABLES
 from tf1compat._graph.walks import ancestors
+from tf1compat._train.frames import frames_of
+from tf1compat._types import Op
 
 CallSite = Tuple[Tuple[str, int], ...]
 
@@ -20,13 +22,9 @@ _NOT_UPDATING = frozenset({"_maybe_build", "add_weight", "update_state"})
 _NO_RESULT = VARIABLES | SWITCHES | MERGES | {"Const", "Identity", "NoOp", "ReadVariableOp", "VarIsInitializedOp"}
 
 
-def _frames(op: Any) -> List[Tuple[str, int, str]]:
-    return [(frame[0].replace("\\", "/"), frame[1], frame[2]) for frame in op.traceback or ()]
-
-
-def _call_site(op: Any) -> Optional[CallSite]:
+def _call_site(op: Op) -> Optional[CallSite]:
     """The stack from which the innermost Keras layer was called, if the op is one of its updates."""
-    frames = _frames(op)
+    frames = frames_of(op)
     calls = [place for place, (_, _, function) in enumerate(frames) if function == "__call__"]
     of_layers = [place for place in calls if "keras/" in frames[place][0] and frames[place][0].endswith(_LAYER_FILES)]
     if not of_layers:
@@ -40,8 +38,8 @@ def _call_site(op: Any) -> Optional[CallSite]:
     return tuple((file, line) for file, line, _ in frames[:innermost])
 
 
-def _made_at(op: Any, site: CallSite) -> bool:
-    return tuple((file, line) for file, line, _ in _frames(op)[: len(site)]) == site
+def _made_at(op: Op, site: CallSite) -> bool:
+    return tuple((file, line) for file, line, _ in frames_of(op)[: len(site)]) == site
 
 
 def _scopes(name: str) -> Iterator[str]:
@@ -52,7 +50,7 @@ def _scopes(name: str) -> Iterator[str]:
         end = name.find("/", end + 1)
 
 
-def layer_updates(ops: Sequence[Any], step: Container[Any], library: Library) -> List[Any]:
+def layer_updates(ops: Sequence[Op], step: Container[Op], library: Library) -> List[Op]:
     """The updates, among a graph's `ops`, of the layer calls that `step` uses, in the order they were made."""
     writers = {op: written_variables(op, library) for op in ops}
     writers = {op: variables for op, variables in writers.items() if variables}
@@ -65,7 +63,7 @@ def layer_updates(ops: Sequence[Any], step: Container[Any], library: Library) ->
     if not sites:
         return []
 
-    members: Dict[str, List[Any]] = defaultdict(list)
+    members: Dict[str, List[Op]] = defaultdict(list)
     for op in ops:
         for scope in _scopes(op.name):
             members[scope].append(op)
@@ -82,11 +80,11 @@ def layer_updates(ops: Sequence[Any], step: Container[Any], library: Library) ->
     return updates
 
 
-def _takes_input(op: Any) -> bool:
+def _takes_input(op: Op) -> bool:
     return op.type in PLACEHOLDERS or op.type.startswith(("IteratorGetNext", "QueueDequeue"))
 
 
-def _is_used(call: List[Any], step: Container[Any], writers: Container[Any]) -> bool:
+def _is_used(call: List[Op], step: Container[Op], writers: Container[Op]) -> bool:
     """Whether the step uses the call's result, or the call has none and only passes its input on."""
     if any(op in step and op.type not in VARIABLES for op in call):
         return True
@@ -94,23 +92,23 @@ def _is_used(call: List[Any], step: Container[Any], writers: Container[Any]) -> 
     return all(op.type in _NO_RESULT or (op in for_updates and "FusedBatchNorm" not in op.type) for op in call)
 
 
-def is_hidden(op: Any) -> bool:
+def is_hidden(op: Op) -> bool:
     """Whether the op is a Keras 3 assignment. Keras 3 hands those to nobody, so they can be made again."""
-    return op.type == "AssignVariableOp" and any(function == "_direct_assign" for _, _, function in _frames(op))
+    return op.type == "AssignVariableOp" and any(function == "_direct_assign" for _, _, function in frames_of(op))
 
 
-def make_again(assignments: Sequence[Any], after: Any, forward: Container[Any], flow: Flow) -> List[Any]:
+def make_again(assignments: Sequence[Op], after: Op, forward: Container[Op], flow: Flow) -> List[Op]:
     """Copies of Keras 3 assignments that wait for `after`, and for earlier ones of the same variable.
 
     Keras 3 overwrites a variable with a value computed from it, so of two unordered calls one would be lost.
     """
-    latest: Dict[Any, Any] = {}
+    latest: Dict[Optional[Op], Op] = {}
     copies = []
     for assignment in assignments:
         variable = variable_behind(assignment.inputs[0])
         wait_for = flow.finished(latest[variable]) if variable in latest else after
         flow.add([assignment])
-        changed: Dict[Any, Any] = {}
+        changed: Dict[Op, Op] = {}
         for op in sorted(ancestors([assignment], skip=forward), key=flow.position.__getitem__):
             rereads = variable in latest and op.type == "ReadVariableOp" and variable_behind(op.inputs[0]) is variable
             if op is assignment or rereads or any(tensor.op in changed for tensor in op.inputs):

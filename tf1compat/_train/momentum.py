@@ -1,30 +1,34 @@
 """`build_momentum_graph`: a whole training graph from a loss function."""
 
 import re
-from typing import Any, Callable, Dict, Mapping, NamedTuple
+from typing import Callable, Dict, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 from tf1compat import errors
 from tf1compat._backend import tf
 from tf1compat._train import arguments
 from tf1compat._train.state import optimizer_initializer
 from tf1compat._train.train_op import build_train_op
+from tf1compat._types import DType, Op, Optimizer, Tensor, TensorLike, Variable
+
+#: A placeholder's dtype and shape.
+Description = Tuple[DType, Optional[Sequence[Optional[int]]]]
 
 
 class MomentumGraph(NamedTuple):
-    inputs: Dict[str, Any]
-    loss: Any
-    train_op: Any
-    global_step: Any
-    optimizer: Any
-    initializer: Any
-    optimizer_initializer: Any
+    inputs: Dict[str, Tensor]
+    loss: Tensor
+    train_op: Op
+    global_step: Variable
+    optimizer: Optimizer
+    initializer: Op
+    optimizer_initializer: Op
 
 
 def build_momentum_graph(
-    loss_fn: Callable[..., Any],
-    inputs: Mapping[str, Any],
-    learning_rate: Any,
-    momentum: Any = 0.9,
+    loss_fn: Callable[..., Tensor],
+    inputs: Mapping[str, Description],
+    learning_rate: TensorLike,
+    momentum: TensorLike = 0.9,
     *,
     use_nesterov: bool = False,
 ) -> MomentumGraph:
@@ -32,6 +36,15 @@ def build_momentum_graph(
 
     `inputs` maps each argument of `loss_fn` to `(dtype, shape)`, as in `{"x": (tf.float32, [None, None, 3])}`.
     A None may take another size at every step.
+
+    >>> def loss_fn(x):
+    ...     return tf.reduce_sum(x * tf.get_variable("w", initializer=1.0))
+    >>> built = tf1compat.build_momentum_graph(loss_fn, {"x": (tf.float32, [None])}, learning_rate=0.25)
+    >>> with tf.Session() as session:
+    ...     session.run(built.initializer)
+    ...     session.run(built.train_op, {built.inputs["x"]: [1, 1]})
+    ...     float(session.run(built.loss, {built.inputs["x"]: [1, 1, 1]}))
+    1.5
     """
     arguments.require_graph_mode("build_momentum_graph")
     arguments.require_open(tf.get_default_graph(), "build_momentum_graph")
@@ -50,7 +63,7 @@ def build_momentum_graph(
     return MomentumGraph(placeholders, loss, train_op, global_step, optimizer, initializer, reset)
 
 
-def _placeholder(name: str, description: Any) -> Any:
+def _placeholder(name: str, description: Description) -> Tensor:
     try:
         dtype, shape = description
         # Not every Python name is a valid op name.

@@ -1,25 +1,18 @@
 """Removes races by editing the graph.
 
 A writer is made to wait for the racing read. Where that would make it need more feeds, it waits for
-a copy of the variable instead, and the reader is given the copy.
+a copy of the variable instead, and the reader is given the copy, by ops that an export can take.
 """
 
 import functools
-import uuid
-from typing import Any, Callable, Dict, List, Set, Tuple
+from typing import Callable, Dict, List, Set, Tuple
 
 from tf1compat import errors
 from tf1compat._backend import graphs, tf
 from tf1compat._graph.flow import Flow, implies
 from tf1compat._graph.races import Race, Races
-
-_STAND_IN_GRADIENT = "Tf1compatStandIn"
-
-
-@tf.RegisterGradient(_STAND_IN_GRADIENT)
-def _stand_in_gradient(op: Any, gradient: Any, unused: Any) -> Tuple[None, Any]:
-    """A later train op's gradient passes through the copy to the variable."""
-    return None, gradient
+from tf1compat._train import copies
+from tf1compat._types import Op, Tensor
 
 
 def remove_races(races: Races, flow: Flow, sessions: graphs.Sessions) -> None:
@@ -33,7 +26,7 @@ def remove_races(races: Races, flow: Flow, sessions: graphs.Sessions) -> None:
         _lock([write.op for use in found for write in use.writes], sessions)
 
 
-def _lock(writers: List[Any], sessions: graphs.Sessions) -> None:
+def _lock(writers: List[Op], sessions: graphs.Sessions) -> None:
     """Two unlocked additions to a ref variable can overwrite each other."""
     unlocked = [op for op in writers if op.type.startswith(("Assign", "Scatter")) and _is_unlocked(op)]
     if len(unlocked) > 1:
@@ -42,15 +35,15 @@ def _lock(writers: List[Any], sessions: graphs.Sessions) -> None:
                 graphs.set_flag(op, "use_locking", True)
 
 
-def _is_unlocked(op: Any) -> bool:
+def _is_unlocked(op: Op) -> bool:
     return op.inputs[0].dtype != tf.resource and not op.get_attr("use_locking")
 
 
 class _Editor:
     def __init__(self, races: Races, flow: Flow, sessions: graphs.Sessions) -> None:
         self._order, self._flow, self._sessions = races.order, flow, sessions
-        self._copies: Dict[Tuple[Any, ...], Tuple[Any, Any]] = {}
-        self._redirected: Set[Tuple[Any, int]] = set()
+        self._copies: Dict[Tuple[Op, ...], Tensor] = {}
+        self._redirected: Set[Tuple[Op, int]] = set()
 
     def plan(self, race: Race) -> Callable[[], None]:
         loops = self._flow.loops
@@ -73,7 +66,7 @@ class _Editor:
             return functools.partial(self._wait, [race.writer], race.readers)
         raise self._refusal(race)
 
-    def _can_wait(self, writer: Any, reader: Any) -> bool:
+    def _can_wait(self, writer: Op, reader: Op) -> bool:
         flow = self._flow
         if flow.loops[writer] != flow.loops[reader]:
             return False
@@ -81,27 +74,23 @@ class _Editor:
             return False
         return self._order.may_wait_for(writer, reader)
 
-    def _wait(self, waiters: List[Any], firsts: List[Any]) -> None:
+    def _wait(self, waiters: List[Op], firsts: List[Op]) -> None:
         for waiter in waiters:
             for first in firsts:
                 same_branch = implies(self._flow.conditions[waiter], self._flow.conditions[first])
                 graphs.add_control_input(waiter, first if same_branch else self._flow.finished(first))
 
-    def _give_copy(self, race: Race, gate: Any) -> None:
+    def _give_copy(self, race: Race, gate: Op) -> None:
         key = (race.variable, *race.earlier)
         if key not in self._copies:
             with tf.control_dependencies([self._flow.finished(op) for op in race.earlier]):
-                self._copies[key] = _copy(race.variable)
-        taken, copy = self._copies[key]
-        graphs.add_control_input(gate, taken)
+                self._copies[key] = copies.value_of(race.variable)
+        graphs.add_control_input(gate, self._copies[key].op)
 
-        op, index = edge = race.use.op, race.use.position
+        edge = race.use.op, race.use.position
         if edge not in self._redirected:
             self._redirected.add(edge)
-            # The second input keeps the stand-in inside the reader's branch, and carries gradients.
-            with op.graph.gradient_override_map({"IdentityN": _STAND_IN_GRADIENT}):
-                stand_in, _ = tf.identity_n([copy, op.inputs[index]])
-            graphs.replace_input(op, index, stand_in)
+            copies.redirect(race.use, race.variable, self._copies[key], self._flow)
 
     def _refusal(self, race: Race) -> errors.InvalidValueError:
         cause = (
@@ -116,17 +105,3 @@ class _Editor:
         return errors.InvalidValueError(
             f"{cause}, inside control flow that cannot be reordered. Order them with tf.control_dependencies."
         )
-
-
-def _copy(variable: Any) -> Tuple[Any, Any]:
-    """The op that takes the variable's value, and a tensor to use in place of the variable."""
-    with tf.device(variable.device):
-        if variable.type != "VarHandleOp":
-            value = tf.raw_ops.DeepCopy(x=variable.outputs[0])
-            return value.op, value
-        dtype, shape = variable.get_attr("dtype"), tf.TensorShape(variable.get_attr("shape"))
-        value = tf.raw_ops.ReadVariableOp(resource=variable.outputs[0], dtype=dtype)
-        # The name is unique because workers on one parameter server must not share the copy.
-        spare = tf.raw_ops.VarHandleOp(dtype=dtype, shape=shape, shared_name=f"copy_{uuid.uuid4().hex}")
-        with tf.control_dependencies([tf.raw_ops.AssignVariableOp(resource=spare, value=value)]):
-            return value.op, tf.identity(spare)

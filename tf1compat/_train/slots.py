@@ -7,30 +7,31 @@ marker tells which axis of which variable it follows, and its first element what
 
 import contextlib
 import itertools
-from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Callable, Dict, Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
 from tf1compat._backend import graphs, optimizers, tf
+from tf1compat._types import Shape, Tensor, TensorLike, Variable
 
 _LARGEST_RANK = 16
 
 
 class Slot(NamedTuple):
-    variable: Any
-    trained: Any
+    variable: Variable
+    trained: Variable
     #: From the shape of the trained variable to the shape that the slot should have.
-    shape_for: Callable[[Any], Any]
+    shape_for: Callable[[Tensor], Tensor]
     #: The slot's starting value at a given shape.
-    fresh: Callable[[Any], Any]
+    fresh: Callable[[Tensor], Tensor]
 
-    def starting_value(self) -> Any:
+    def starting_value(self) -> Tensor:
         return self.fresh(self.shape_for(shape_now(self.trained)))
 
 
-def can_change_shape(variable: Any) -> bool:
+def can_change_shape(variable: Variable) -> bool:
     return optimizers.is_variable(variable) and not variable.shape.is_fully_defined()
 
 
-def make_runnable(variable: Any) -> None:
+def make_runnable(variable: Variable) -> None:
     """The kernel of a ref variable rejects a shape such as [None, 3], though Python accepts it."""
     if optimizers.is_ref_variable(variable):
         op, initializer = variable.op, variable.initializer
@@ -40,34 +41,34 @@ def make_runnable(variable: Any) -> None:
             graphs.set_flag(initializer, "validate_shape", False)
 
 
-def shape_now(variable: Any) -> Any:
+def shape_now(variable: Variable) -> Tensor:
     if optimizers.is_ref_variable(variable):
         return tf.shape(variable.read_value())
     return tf.raw_ops.VariableShape(input=variable.handle, out_type=tf.int32)
 
 
-def same_shape(shape: Any) -> Any:
+def same_shape(shape: Tensor) -> Tensor:
     return shape
 
 
 @contextlib.contextmanager
-def relaxing_new_slots(variables: Sequence[Any], made: Dict[int, List[Slot]]) -> Iterator[None]:
+def relaxing_new_slots(variables: Sequence[Variable], made: Dict[int, List[Slot]]) -> Iterator[None]:
     """Slots made inside follow the shapes of `variables`, and are added to `made` by their variable's id."""
     taken = {size for v in variables if v.shape.rank is not None for size in v.shape.as_list()}
     unused = (size for size in itertools.count(2) if size not in taken)
     # An axis of None stands for the whole of a shape of unknown rank.
-    markers: Dict[int, Tuple[Any, Optional[int]]] = {}
+    markers: Dict[int, Tuple[Variable, Optional[int]]] = {}
     real_shapes = {id(variable): variable.shape for variable in variables}
 
-    def marked_shape(variable: Any) -> Any:
-        sizes: List[Any] = [None] if variable.shape.rank is None else variable.shape.as_list()
+    def marked_shape(variable: Variable) -> Shape:
+        sizes: List[Optional[int]] = [None] if variable.shape.rank is None else variable.shape.as_list()
         for axis, size in enumerate(sizes):
             if size is None:
                 sizes[axis] = marker = next(unused)
                 markers[marker] = variable, None if variable.shape.rank is None else axis
         return tf.TensorShape(sizes)
 
-    def create(make: Callable[..., Any], **options: Any) -> Any:
+    def create(make: Callable[..., Variable], **options: TensorLike) -> Variable:
         given = options.get("initial_value")
         initial = given() if callable(given) else given
         initial = optimizers.plain_variable(getattr(initial, "wrapped_value", initial))
@@ -98,26 +99,26 @@ def relaxing_new_slots(variables: Sequence[Any], made: Dict[int, List[Slot]]) ->
         yield
 
 
-def _substituting(sizes: List[int], markers: Dict[int, Tuple[Any, Optional[int]]]) -> Callable[[Any], Any]:
+def _substituting(sizes: List[int], markers: Dict[int, Tuple[Variable, Optional[int]]]) -> Callable[[Tensor], Tensor]:
     return lambda shape: tf.stack([shape[markers[size][1]] if size in markers else size for size in sizes])
 
 
-def _filling(value: Any) -> Callable[[Any], Any]:
+def _filling(value: Tensor) -> Callable[[Tensor], Tensor]:
     return lambda shape: tf.fill(shape, value)
 
 
-def _copying(variable: Any) -> Callable[[Any], Any]:
+def _copying(variable: Variable) -> Callable[[Tensor], Tensor]:
     return lambda shape: variable.read_value()
 
 
-def follow_shape(variable: Any, slots: Sequence[Slot], keep: bool) -> Any:
+def follow_shape(variable: Variable, slots: Sequence[Slot], keep: bool) -> Tensor:
     """Resizes the slots if the variable has changed shape. Returns what a step must wait for."""
     shape = shape_now(variable)
     wanted = [slot.shape_for(shape) for slot in slots]
     fits = [_equal(shape_now(slot.variable), each) for slot, each in zip(slots, wanted)]
     changed = tf.logical_not(tf.reduce_all(fits))
 
-    def resize() -> Any:
+    def resize() -> Tensor:
         values = [slot.fresh(each) for slot, each in zip(slots, wanted)]
         if keep:
             values = [_overlaid(slot.variable.read_value(), value) for slot, value in zip(slots, values)]
@@ -128,13 +129,13 @@ def follow_shape(variable: Any, slots: Sequence[Slot], keep: bool) -> Any:
     return tf.cond(changed, resize, lambda: tf.identity(changed))
 
 
-def _equal(first: Any, second: Any) -> Any:
+def _equal(first: Tensor, second: Tensor) -> Tensor:
     if not first.shape.is_fully_defined() or not second.shape.is_fully_defined():
         first, second = (tf.concat([shape, [-1] * _LARGEST_RANK], 0)[:_LARGEST_RANK] for shape in (first, second))
     return tf.reduce_all(tf.equal(first, second))
 
 
-def _overlaid(old: Any, fresh: Any) -> Any:
+def _overlaid(old: Tensor, fresh: Tensor) -> Tensor:
     """`fresh`, with `old` laid over the part where both have elements."""
     if old.shape.rank is None or fresh.shape.rank is None:
         previous = old

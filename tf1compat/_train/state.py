@@ -1,23 +1,31 @@
 """One optimizer's state, and an op that starts it afresh."""
 
 import contextlib
-import dis
-import inspect
-from typing import Any, Dict, Iterator, List, Optional, Sequence
+import re
+from typing import Dict, Iterator, List, Optional, Sequence, Set
 
-from tf1compat import errors
-from tf1compat._backend import optimizers, tf
+from tf1compat import _patches, errors
+from tf1compat._backend import graphs, optimizers, tf
 from tf1compat._graph.ops import PLACEHOLDERS
 from tf1compat._graph.walks import ancestors
 from tf1compat._train import arguments
+from tf1compat._train.authorship import Calls, Methods, whose
+from tf1compat._train.frames import frames_of
 from tf1compat._train.initial_values import initial_value_now
+from tf1compat._train.slots import Slot
+from tf1compat._types import Element, Graph, Nest, Op, Optimizer, Variable
 
 
-def optimizer_variables(opt: Any, var_list: Any = None) -> List[Any]:
+def optimizer_variables(opt: Optimizer, var_list: Nest = None) -> List[Variable]:
     """The variables that hold the state of `opt`, and of any optimizer that it wraps.
 
     With `var_list`, only those variables' slots. State that all variables share, such as Adam's beta
     accumulators or a loss scale, is included only if `var_list` covers every variable that has slots.
+
+    >>> optimizer = tf.train.AdamOptimizer()
+    >>> train_op = optimizer.minimize(tf.square(tf.get_variable("w", initializer=1.0)))
+    >>> [variable.op.name for variable in tf1compat.optimizer_variables(optimizer)]
+    ['beta1_power', 'beta2_power', 'w/Adam', 'w/Adam_1']
     """
     arguments.require_optimizer(opt)
     variables = None if var_list is None else arguments.as_variables(var_list)
@@ -29,13 +37,22 @@ def optimizer_variables(opt: Any, var_list: Any = None) -> List[Any]:
     shared = [variable for each in nested for variable in _shared_variables(each)]
     graph = _graph_in_question(variables, slots + shared)
     slots, shared = ([v for v in group if optimizers.graph_of(v) is graph] for group in (slots, shared))
+    unheld = _unheld_variables(opt, graph)
     for each in nested:
-        own = optimizers.all_slots(each) + _shared_variables(each)
-        if _should_have_state(each) and not any(optimizers.graph_of(v) is graph for v in own):
+        if _should_have_state(each) and not any(optimizers.graph_of(v) is graph for v in _held(each) + unheld):
             raise _no_state_yet(opt)
+    shared += unheld
 
     if variables is not None:
         chosen = [slot for v in variables for each in nested for slot in optimizers.slots_of(each, v)]
+        loose = [v for each in nested for v in notes(each).made_variables if optimizers.graph_of(v) is graph] + unheld
+        for state in loose:
+            weights = [*variables, *state.graph.get_collection(tf.GraphKeys.TRAINABLE_VARIABLES)]
+            weight = _named_after(state, weights)
+            if weight is not None:
+                slots.append(state)
+                shared = [variable for variable in shared if variable is not state]
+                chosen += [state for variable in variables if variable is weight]
         if variables and slots and not chosen:
             raise errors.InvalidValueError(
                 f"This {type(opt).__name__} has no state for any variable in var_list. "
@@ -47,11 +64,20 @@ def optimizer_variables(opt: Any, var_list: Any = None) -> List[Any]:
     return sorted(_distinct(slots + shared), key=lambda variable: variable.name)
 
 
-def optimizer_initializer(opt: Any, var_list: Any = None) -> Any:
+def optimizer_initializer(opt: Optimizer, var_list: Nest = None) -> Op:
     """An op after which `opt` trains like a new optimizer. It needs no feed and leaves the weights alone.
 
     It covers `optimizer_variables(opt, var_list)`. So if `var_list` leaves variables out, Adam's beta
     accumulators keep counting for them, and the reset variables start without bias correction.
+
+    >>> weight, optimizer = tf.get_variable("w", initializer=1.0), tf.train.MomentumOptimizer(0.25, 0.9)
+    >>> train_op = optimizer.minimize(tf.square(weight))
+    >>> reset = tf1compat.optimizer_initializer(optimizer)
+    >>> with tf.Session() as session:
+    ...     for op in (tf.global_variables_initializer(), train_op, reset):
+    ...         session.run(op)
+    ...     print(*session.run([weight, optimizer.get_slot(weight, "momentum")]))
+    0.5 0.0
     """
     variables = optimizer_variables(opt, var_list)
     graph = optimizers.graph_of(variables[0]) if variables else tf.get_default_graph()
@@ -76,7 +102,7 @@ def optimizer_initializer(opt: Any, var_list: Any = None) -> Any:
         return tf.group(*(resets[v.name] if v.name in resets else _reset(v) for v in variables), name=name)
 
 
-def _reset(variable: Any) -> Any:
+def _reset(variable: Variable) -> Element:
     value = initial_value_now(variable)
     needs_feed = any(op.type in PLACEHOLDERS for op in ancestors([variable.initializer]))
     if value is variable.initial_value and not needs_feed:
@@ -84,7 +110,7 @@ def _reset(variable: Any) -> Any:
     return tf.assign(variable, value, validate_shape=False)
 
 
-def nested_optimizers(opt: Any) -> List[Any]:
+def nested_optimizers(opt: Optimizer) -> List[Optimizer]:
     """`opt` and the optimizers inside it, outermost first."""
     found = [opt]
     for outer in found:
@@ -94,11 +120,11 @@ def nested_optimizers(opt: Any) -> List[Any]:
     return found
 
 
-def is_synchronous(opt: Any) -> bool:
+def is_synchronous(opt: Optimizer) -> bool:
     return any(map(_is_sync_replicas, nested_optimizers(opt)))
 
 
-def _is_sync_replicas(opt: Any) -> bool:
+def _is_sync_replicas(opt: Optimizer) -> bool:
     return isinstance(opt, tf.train.SyncReplicasOptimizer)
 
 
@@ -107,18 +133,19 @@ class Notes:
 
     def __init__(self) -> None:
         self.has_trained = False
-        self.made_variables: List[Any] = []
+        self.made_variables: List[Variable] = []
         #: By the id of the trained variable, which `kept_alive` keeps from being reused.
-        self.resizable_slots: Dict[int, List[Any]] = {}
-        self.kept_alive: List[Any] = []
+        self.resizable_slots: Dict[int, List[Slot]] = {}
+        self.kept_alive: List[Variable] = []
 
 
-def notes(opt: Any) -> Notes:
+def notes(opt: Optimizer) -> Notes:
+    _patches.record("optimizer notes")
     return vars(opt).setdefault("_tf1compat_notes", Notes())
 
 
 @contextlib.contextmanager
-def noting_new_variables(opt: Any, besides: Any) -> Iterator[None]:
+def noting_new_variables(opt: Optimizer, besides: Optional[Variable]) -> Iterator[None]:
     """Finds the state of optimizers that make it with `get_variable` and keep no reference, as BERT's does."""
     known = len(tf.global_variables())
     yield
@@ -131,8 +158,8 @@ def noting_new_variables(opt: Any, besides: Any) -> Iterator[None]:
         notes(nested[-1]).has_trained = True
 
 
-def _attributes(opt: Any) -> List[Any]:
-    found: List[Any] = []
+def _attributes(opt: Optimizer) -> List[Nest]:
+    found: List[Nest] = []
     for part in vars(opt).values():
         if isinstance(part, dict):
             found += part.values()
@@ -141,30 +168,84 @@ def _attributes(opt: Any) -> List[Any]:
     return found
 
 
-def _shared_variables(opt: Any) -> List[Any]:
+def _shared_variables(opt: Optimizer) -> List[Variable]:
     held = [part for part in _attributes(opt) if optimizers.is_variable(part) and _was_made_by(opt, part)]
     return optimizers.shared_state(opt) + notes(opt).made_variables + held
 
 
-def _was_made_by(opt: Any, variable: Any) -> bool:
+def _was_made_by(opt: Optimizer, variable: Variable) -> bool:
     """Tells a variable that the optimizer's own code made from one it was given, such as a learning rate."""
     if variable.trainable or optimizers.graph_of(variable) is None:
         return False
     if any(variable is step for step in variable.graph.get_collection(tf.GraphKeys.GLOBAL_STEP)):
         return False
-    methods = [inspect.unwrap(m) for kind in type(opt).__mro__ for m in vars(kind).values() if inspect.isfunction(m)]
-    spans = []
-    for code in (method.__code__ for method in methods if inspect.isfunction(method)):
-        lines = [line for _, line in dis.findlinestarts(code) if line]
-        spans.append((code.co_filename, code.co_name, code.co_firstlineno, max(lines, default=0)))
-    return any(
-        (frame[0], frame[2]) == (file, name) and first <= frame[1] <= last
-        for frame in variable.op.traceback or ()
-        for file, name, first, last in spans
-    )
+    return bool(Methods(type(opt).__mro__).running_at(variable))
 
 
-def _should_have_state(opt: Any) -> bool:
+def _held(opt: Optimizer) -> List[Variable]:
+    return optimizers.all_slots(opt) + _shared_variables(opt)
+
+
+def _unheld_variables(opt: Optimizer, graph: Optional[Graph]) -> List[Variable]:
+    """The state that `opt` made outside `build_train_op`, and keeps no reference to."""
+    nested = nested_optimizers(opt)
+    kinds = {kind for each in nested for kind in type(each).__mro__}
+    own_code = Methods(kind for kind in kinds if not re.match(r"tensorflow\w*\.python\.", kind.__module__))
+    if graph is None:
+        return []
+    keys = tf.GraphKeys
+    variables = graph.get_collection(keys.GLOBAL_VARIABLES) + graph.get_collection(keys.LOCAL_VARIABLES)
+    known = {id(v) for v in graph.get_collection(keys.GLOBAL_STEP) + [v for each in nested for v in _held(each)]}
+
+    def is_state(variable: Variable) -> bool:
+        methods = own_code.running_at(variable)
+        # A loss that is a function may make the model's weights under `compute_gradients`.
+        return "apply_gradients" in methods or (bool(methods) and not variable.trainable)
+
+    found = [variable for variable in variables if id(variable) not in known and is_state(variable)]
+    if not found:
+        return []
+    others = [other for other in graphs.live_optimizers() if not any(other is each for each in nested)]
+    of_others = {id(variable) for other in others for variable in _held(other)}
+    foreign = [v for v in found if id(v) in of_others or any(frame[2] == "_create_slots" for frame in frames_of(v))]
+    unheld = [variable for variable in found if not any(variable is each for each in foreign)]
+
+    calls = Calls(graph.get_operations(), Methods(kinds))
+    ours, theirs = _marks(nested), _marks(others) | {variable.op for variable in foreign}
+    made_in = [calls.touched_with(variable.op) for variable in unheld]
+    is_only_one = len(set(map(id, made_in))) == 1 and not any(type(other) is type(opt) for other in others)
+    result = []
+    for variable, call in zip(unheld, made_in):
+        is_ours = whose(call, ours - theirs, theirs - ours)
+        if is_ours is None and notes(nested[-1]).has_trained and not call & ours:
+            continue
+        if is_ours is None and not (is_only_one and not call & theirs):
+            raise errors.InvalidValueError(
+                f"A {type(opt).__name__} made {variable.name!r} and keeps no reference to it, so it cannot be told "
+                "whether it is this one's state. Build the train op with build_train_op, which notes what is made."
+            )
+        if is_ours is not False:
+            result.append(variable)
+    return result
+
+
+def _marks(opts: Sequence[Optimizer]) -> Set[Op]:
+    """Ops by which to know the calls of these optimizers: their state, and the tensors that they made and kept."""
+    marks = {v.op for opt in opts for v in _held(opt) if optimizers.graph_of(v) is not None}
+    for opt in opts:
+        methods = Methods(type(opt).__mro__)
+        kept = [part.op for part in _attributes(opt) if isinstance(part, tf.Tensor) and hasattr(part, "graph")]
+        marks.update(op for op in kept if any(frame in methods for frame in frames_of(op)))
+    return marks
+
+
+def _named_after(state: Variable, weights: Sequence[Variable]) -> Optional[Variable]:
+    """The weight whose name is part of the state's, as "w" is of "w/adam_m"."""
+    named = [weight for weight in weights if f"/{weight.name.split(':')[0]}/" in f"/{state.name}"]
+    return max(named, key=lambda weight: len(weight.name), default=None)
+
+
+def _should_have_state(opt: Optimizer) -> bool:
     if len(nested_optimizers(opt)) > 1 or notes(opt).has_trained and not optimizers.makes_slots(opt):
         return False
     kinds = [kind for kind in type(opt).__mro__ if not kind.__module__.startswith("tf1compat._train")]
@@ -173,7 +254,7 @@ def _should_have_state(opt: Any) -> bool:
     return optimizers.makes_slots(opt) or (applies_itself and not is_plain_descent)
 
 
-def _graph_in_question(variables: Optional[Sequence[Any]], state: Sequence[Any]) -> Any:
+def _graph_in_question(variables: Optional[Sequence[Variable]], state: Sequence[Variable]) -> Optional[Graph]:
     """One optimizer can serve several graphs. None stands for eager execution."""
     candidates = {optimizers.graph_of(variable) for variable in variables or state}
     current = None if tf.executing_eagerly() else tf.get_default_graph()
@@ -187,7 +268,7 @@ def _graph_in_question(variables: Optional[Sequence[Any]], state: Sequence[Any])
     )
 
 
-def _keras_variables(opt: Any, nested: List[Any], variables: Optional[List[Any]]) -> List[Any]:
+def _keras_variables(opt: Optimizer, nested: List[Optimizer], variables: Optional[List[Variable]]) -> List[Variable]:
     if not optimizers.is_built(nested[-1]):
         raise _no_state_yet(opt)
     if variables is not None:
@@ -198,12 +279,12 @@ def _keras_variables(opt: Any, nested: List[Any], variables: Optional[List[Any]]
     return optimizers.keras_state(opt)
 
 
-def _no_state_yet(opt: Any) -> errors.InvalidValueError:
+def _no_state_yet(opt: Optimizer) -> errors.InvalidValueError:
     return errors.InvalidValueError(
         f"This {type(opt).__name__} has no state yet: an optimizer makes its slots when it is first applied. "
         "Call build_train_op, minimize or apply_gradients first."
     )
 
 
-def _distinct(variables: Sequence[Any]) -> List[Any]:
+def _distinct(variables: Sequence[Variable]) -> List[Variable]:
     return list({id(variable): variable for variable in variables}.values())

@@ -2,7 +2,7 @@
 
 import contextlib
 import weakref
-from typing import Any, Callable, Iterable, Iterator, List, MutableMapping, Optional, Sequence, Tuple
+from typing import Callable, Iterable, Iterator, List, MutableMapping, Optional, Sequence, Tuple, Union
 
 from tf1compat import errors
 from tf1compat._backend import graphs, optimizers, tf
@@ -15,24 +15,24 @@ from tf1compat._graph.walks import ancestors
 from tf1compat._train import arguments, keras_optimizers, slots, state
 from tf1compat._train.ordering import remove_races
 from tf1compat._train.resizable import is_resizable, resizable
+from tf1compat._train.scope import Scope
 from tf1compat._train.updates import Updates, as_ops
+from tf1compat._types import Graph, Nest, Op, Optimizer, Pair, Tensor, TensorLike, Variable, VariableScope
 
-Pairs = List[Tuple[Any, Any]]
-
-_ORIGINAL_OUTPUTS: MutableMapping[Any, int] = weakref.WeakKeyDictionary()
+_ORIGINAL_OUTPUTS: MutableMapping[Op, int] = weakref.WeakKeyDictionary()
 
 
 def build_train_op(
-    loss: Any,
-    opt: Any,
+    loss: Union[Tensor, Callable[[], Tensor]],
+    opt: Optimizer,
     *,
-    global_step: Any = None,
-    var_list: Any = None,
-    update_ops: Any = None,
-    scope: Any = None,
-    transform_grads: Optional[Callable[[Pairs], Iterable[Tuple[Any, Any]]]] = None,
+    global_step: Optional[Variable] = None,
+    var_list: Nest = None,
+    update_ops: Nest = None,
+    scope: Union[str, VariableScope, None] = None,
+    transform_grads: Optional[Callable[[List[Pair]], Iterable[Pair]]] = None,
     name: Optional[str] = "train_op",
-) -> Any:
+) -> Op:
     """Like `opt.minimize(loss)`, but also runs the updates, once each and free of races.
 
     A step goes: loss and gradients, which see the state from before it; updates; the optimizer's
@@ -50,6 +50,16 @@ def build_train_op(
 
     Returns:
         A `tf.Operation`.
+
+    >>> weight = tf.get_variable("weight", initializer=1.0)
+    >>> seen = tf.get_variable("seen", initializer=0.0, trainable=False)
+    >>> tf.add_to_collection(tf.GraphKeys.UPDATE_OPS, tf.assign(seen, weight))
+    >>> train_op = tf1compat.build_train_op(tf.square(weight), tf.train.GradientDescentOptimizer(0.25))
+    >>> with tf.Session() as session:
+    ...     session.run(tf.global_variables_initializer())
+    ...     session.run(train_op)
+    ...     print(*session.run([weight, seen]))  # The update ran, and saw the weight from before the step.
+    0.5 1.0
     """
     loss = _as_loss(loss)
     graph = loss.graph
@@ -62,15 +72,15 @@ def build_train_op(
     with graph.as_default(), _one_graph():
         trainable = tf.trainable_variables() + tf.get_collection(tf.GraphKeys.TRAINABLE_RESOURCE_VARIABLES)
         variables = arguments.as_variables(trainable if var_list is None else var_list)
-        if scope is not None:
-            scope = arguments.Scope(scope, trainable)
-            variables = scope.select(variables)
+        within = None if scope is None else Scope(scope, trainable)
+        if within is not None:
+            variables = within.select(variables)
         _check_variables(graph, variables, global_step)
         if optimizers.is_keras_optimizer(opt):
             keras_optimizers.require_usable(opt, variables)
 
         flow, library, sessions = Flow([loss.op]), Library(graph), graphs.Sessions(graph)
-        updates = Updates(loss, update_ops, scope, flow, library)
+        updates = Updates(loss, update_ops, within, flow, library)
         with updates.caller_dependencies():
             pairs = _gradients(loss, opt, variables, flow, library, sessions)
             if transform_grads is not None:
@@ -94,7 +104,7 @@ def build_train_op(
         return train_op
 
 
-def _as_loss(loss: Any) -> Any:
+def _as_loss(loss: TensorLike) -> Tensor:
     if callable(loss) and not isinstance(loss, type):
         arguments.require_graph_mode("build_train_op")
         loss = loss()
@@ -119,7 +129,7 @@ def _as_loss(loss: Any) -> Any:
     return loss
 
 
-def _check_variables(graph: Any, variables: Sequence[Any], global_step: Any) -> None:
+def _check_variables(graph: Graph, variables: Sequence[Variable], global_step: Optional[Variable]) -> None:
     if not variables:
         raise errors.InvalidValueError(
             "There is no trainable variable, so the loss has no gradient path to one. "
@@ -152,8 +162,8 @@ def _one_graph() -> Iterator[None]:
 
 
 def _gradients(
-    loss: Any, opt: Any, variables: List[Any], flow: Flow, library: Library, sessions: graphs.Sessions
-) -> Pairs:
+    loss: Tensor, opt: Optimizer, variables: List[Variable], flow: Flow, library: Library, sessions: graphs.Sessions
+) -> List[Pair]:
     outputs = {op: _ORIGINAL_OUTPUTS.get(op, len(op.outputs)) for op in flow if op.type in CALLERS}
     if optimizers.is_keras_optimizer(opt):
         pairs = list(zip(tf.gradients(loss, variables), variables))
@@ -172,7 +182,7 @@ def _gradients(
     return pairs
 
 
-def _recompute_for_gradient(op: Any, count: int, library: Library) -> None:
+def _recompute_for_gradient(op: Op, count: int, library: Library) -> None:
     """Under control flow v2 a gradient adds outputs to its cond or loop, which a running session never sees."""
     if not library.is_repeatable(op.node_def):
         raise errors.InvalidValueError(
@@ -183,12 +193,10 @@ def _recompute_for_gradient(op: Any, count: int, library: Library) -> None:
     with tf.control_dependencies(op.control_inputs):
         twin = copy_op(op, op.inputs, "recomputed")
     for added in op.outputs[count:]:
-        for consumer in added.consumers():
-            for index in [index for index, tensor in enumerate(consumer.inputs) if tensor is added]:
-                graphs.replace_input(consumer, index, twin.outputs[added.value_index])
+        graphs.replace_uses(added, twin.outputs[added.value_index])
 
 
-def _transformed(pairs: Pairs, transform_grads: Callable[[Pairs], Any]) -> Pairs:
+def _transformed(pairs: List[Pair], transform_grads: Callable[[List[Pair]], Nest]) -> List[Pair]:
     result = transform_grads(pairs)
     pairs = list(result) if isinstance(result, Iterable) and not tf.is_tensor(result) else [result]
     for pair in pairs:
@@ -202,11 +210,11 @@ def _transformed(pairs: Pairs, transform_grads: Callable[[Pairs], Any]) -> Pairs
     return pairs
 
 
-def _parts(gradient: Any) -> List[Any]:
+def _parts(gradient: Tensor) -> List[Tensor]:
     return [gradient.values, gradient.indices] if isinstance(gradient, tf.IndexedSlices) else [gradient]
 
 
-def _apply(opt: Any, pairs: Pairs, global_step: Any, ready: Any) -> List[Any]:
+def _apply(opt: Optimizer, pairs: List[Pair], global_step: Optional[Variable], ready: Op) -> List[Op]:
     """Applies the gradients once `ready` has run."""
     is_keras = optimizers.is_keras_optimizer(opt)
     if is_keras or any(slots.can_change_shape(variable) for _, variable in pairs):
@@ -228,21 +236,21 @@ def _apply(opt: Any, pairs: Pairs, global_step: Any, ready: Any) -> List[Any]:
     return as_ops(result)
 
 
-def _identity(gradient: Any) -> Any:
+def _identity(gradient: Tensor) -> Tensor:
     if isinstance(gradient, tf.IndexedSlices):
         return tf.IndexedSlices(tf.identity(gradient.values), gradient.indices, gradient.dense_shape)
     return tf.identity(gradient)
 
 
 def _counted(
-    applied: List[Any], global_step: Any, ready: Any, flow: Flow, library: Library
-) -> Tuple[List[Any], List[Any]]:
+    applied: List[Op], global_step: Variable, ready: Op, flow: Flow, library: Library
+) -> Tuple[List[Op], List[Op]]:
     """The ops that end the step, and those that raise `global_step`, which some optimizers leave to the caller."""
     flow.add([ready])
     copies = tf.distribute.get_strategy().experimental_local_results(global_step)
     names = {copy.name.split(":")[0] for copy in copies}
 
-    def counters(roots: List[Any]) -> List[Any]:
+    def counters(roots: List[Op]) -> List[Op]:
         candidates = ancestors(roots, skip=flow)
         return [op for op in candidates if any(v.name in names for v in written_variables(op, library))]
 
@@ -254,7 +262,7 @@ def _counted(
     return applied + count, counters(count)
 
 
-def _takes(applied: List[Any], flow: Flow, variable: Any) -> bool:
+def _takes(applied: List[Op], flow: Flow, variable: Variable) -> bool:
     """Whether the optimizer, inside a function, writes a variable that the function has captured."""
     handle = applied[0].graph.capture(variable.handle)
     new_ops = ancestors(applied, skip=flow)

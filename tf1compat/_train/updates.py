@@ -1,7 +1,7 @@
 """Chooses the updates that belong to a step, and refuses those that a step cannot run."""
 
 import contextlib
-from typing import Any, Iterator, List, Optional, Set, Tuple
+from typing import Iterator, List, Optional, Set, Tuple
 
 from tf1compat import errors
 from tf1compat._backend import graphs, tf
@@ -11,7 +11,10 @@ from tf1compat._graph.functions import Library
 from tf1compat._graph.ops import CALLERS, MERGES
 from tf1compat._graph.walks import ancestors, parents
 from tf1compat._train import keras_updates
-from tf1compat._train.arguments import Scope, flatten, require_graph
+from tf1compat._train.arguments import flatten, require_graph
+from tf1compat._train.center_loss import idle_towers
+from tf1compat._train.scope import Scope
+from tf1compat._types import Graph, Nest, Op, Tensor
 
 _PLUMBING = MERGES | {"Identity", "IdentityN", "NoOp", "ReadVariableOp", "RefIdentity"}
 _V2_WAY_OUT = (
@@ -20,7 +23,7 @@ _V2_WAY_OUT = (
 )
 
 
-def as_ops(entries: Any) -> List[Any]:
+def as_ops(entries: Nest) -> List[Op]:
     """The distinct ops behind a nest of ops, tensors and assigned variables."""
     ops = []
     for entry in flatten(entries):
@@ -39,13 +42,13 @@ def as_ops(entries: Any) -> List[Any]:
     return list(dict.fromkeys(ops))
 
 
-def _is_spread(entry: Any) -> bool:
+def _is_spread(entry: object) -> bool:
     return any(kind.__name__ == "DistributedValues" for kind in type(entry).__mro__)
 
 
-def own_writers(update: Any, library: Library) -> Iterator[Any]:
+def own_writers(update: Op, library: Library) -> Iterator[Op]:
     """The writes that an update stands for: itself, or those it groups."""
-    seen: Set[Any] = set()
+    seen: Set[Op] = set()
     stack = [update]
     while stack:
         op = stack.pop()
@@ -60,13 +63,15 @@ def own_writers(update: Any, library: Library) -> Iterator[Any]:
 class Updates:
     """The updates of one step. Adds them to `flow`, which comes holding what the loss needs."""
 
-    def __init__(self, loss: Any, given: Any, scope: Optional[Scope], flow: Flow, library: Library) -> None:
+    def __init__(self, loss: Tensor, given: Nest, scope: Optional[Scope], flow: Flow, library: Library) -> None:
         self._loss, self._scope, self._flow, self._library = loss, scope, flow, library
         graph = loss.graph
         self.forward = set(flow)
         collected = as_ops(graph.get_collection(tf.GraphKeys.UPDATE_OPS))
-        outside_scope = {op for op in collected if not self._in_scope(op)}
-        listed = [op for op in (collected if given is None else as_ops(given)) if op not in outside_scope]
+        unwanted = {op for op in collected if not self._in_scope(op)}
+        if given is None:
+            unwanted.update(idle_towers(collected, self.forward))
+        listed = [op for op in (collected if given is None else as_ops(given)) if op not in unwanted]
         in_functions = [op for op in listed if op.graph is not graph and _is_nested(op.graph, graph)]
         self._listed = [op for op in listed if op.graph is graph or not _is_nested(op.graph, graph)]
         for op in self._listed:
@@ -79,7 +84,7 @@ class Updates:
         flow.add(self._roots)
         self._roots += [self._caller_of(op) for op in in_functions]
 
-        self._hidden: List[Any] = []
+        self._hidden: List[Op] = []
         if given is None and not graph.building_function:
             in_loops += self._add_keras_updates()
         for op in in_loops:
@@ -89,11 +94,11 @@ class Updates:
                     "loop body's result wait for it with tf.control_dependencies, or move it out of the loop."
                 )
 
-    def _in_other_loop(self, op: Any) -> bool:
+    def _in_other_loop(self, op: Op) -> bool:
         around_loss, around_op = self._flow.loops[self._loss.op], self._survey.loops[op]
         return around_op != around_loss[: len(around_op)]
 
-    def _in_scope(self, update: Any) -> bool:
+    def _in_scope(self, update: Op) -> bool:
         if self._scope is None:
             return True
         if update.graph is not self._loss.graph:
@@ -102,7 +107,7 @@ class Updates:
         written = [v for op in own_writers(update, self._library) for v in written_variables(op, self._library)]
         return self._scope.holds_update(update.name, [variable.name for variable in written])
 
-    def _add_keras_updates(self) -> List[Any]:
+    def _add_keras_updates(self) -> List[Op]:
         """Returns those that were made inside a loop."""
         for caller in [op for op in self._flow if op.type in CALLERS]:
             for variable in dropped_writes(caller, self._library):
@@ -121,7 +126,7 @@ class Updates:
         self._flow.add(self._roots)
         return [op for op in found if self._in_other_loop(op)]
 
-    def _caller_of(self, update: Any) -> Any:
+    def _caller_of(self, update: Op) -> Op:
         for op in self._flow:
             if op.type in CALLERS and self._library.awaits(op.node_def, update):
                 return op
@@ -148,7 +153,7 @@ class Updates:
             with tf.control_dependencies(None), tf.control_dependencies([survey.finished(op) for op in ambient]):
                 yield
 
-    def build(self, gradients_done: Any) -> Tuple[List[Any], List[Any]]:
+    def build(self, gradients_done: Op) -> Tuple[List[Op], List[Op]]:
         """The ops that the optimizer must wait for, and the writes whose races are to be removed."""
         flow, library = self._flow, self._library
         roots = self._roots + keras_updates.make_again(self._hidden, gradients_done, self.forward, self._survey)
@@ -172,11 +177,11 @@ class Updates:
                 waits += [tf.identity(result).op for result in op.outputs if result.dtype.is_numpy_compatible]
         return waits, list(dict.fromkeys(writers))
 
-    def _in_loop(self, op: Any) -> bool:
+    def _in_loop(self, op: Op) -> bool:
         return bool(self._flow.loops[op])
 
 
-def without_frozen_layers(updates: List[Any], library: Library) -> List[Any]:
+def without_frozen_layers(updates: List[Op], library: Library) -> List[Op]:
     if all(map(keras_updates.is_hidden, updates)):
         return updates
     frozen = [op for op in graphs.updates_of_frozen_layers() if op.graph is updates[0].graph]
@@ -184,13 +189,13 @@ def without_frozen_layers(updates: List[Any], library: Library) -> List[Any]:
     return [op for op in updates if op not in unwanted]
 
 
-def dropped_writes(caller: Any, library: Library) -> List[Any]:
+def dropped_writes(caller: Op, library: Library) -> List[Op]:
     """The variables that a called function writes without waiting for the write."""
     node = caller.node_def
     return [v for index, v in handles(caller) if any(e.writes and not e.awaited for e in library.effects(node, index))]
 
 
-def _is_nested(inner: Any, graph: Any) -> bool:
+def _is_nested(inner: Graph, graph: Graph) -> bool:
     while inner.building_function and inner is not graph:
         inner = inner.outer_graph
     return inner is graph
