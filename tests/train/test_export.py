@@ -6,7 +6,8 @@ import sys
 import numpy as np
 import pytest
 
-from tests.train.support import register, sgd, started, state, tf, variable
+from tests.support import RELEASE
+from tests.train.support import control_flow_v2, register, sgd, started, state, tf, variable
 from tf1compat import build_train_op
 
 MEANS, X = np.array([[1, 2], [3, 4]], np.float32), np.array([[5, 7]], np.float32)
@@ -32,8 +33,18 @@ READS = {
     "product": lambda means, ids: tf.matmul(tf.one_hot(ids, 2), means),
     "checked": after_a_check,
     "cond": lambda means, ids: tf.cond(ids[0] > 0, lambda: tf.gather(means, ids) + 0 * means[1:], lambda: X * 1),
+    "nested cond": lambda means, ids: tf.cond(ids[0] < 9, lambda: READS["cond"](means, ids), lambda: X * 1),
     "loop": in_a_loop,
 }
+
+
+@pytest.fixture(params=[*READS, "v2 cond", "v2 nested cond"])
+def read(request, variables):
+    is_v2 = request.param.startswith("v2 ")
+    if is_v2 and (variables == "ref" or RELEASE < (2, 0)):
+        pytest.skip("that does not export after minimize either")
+    with control_flow_v2(is_v2):
+        yield request.param.replace("v2 ", "")
 
 
 def model(read):
@@ -45,14 +56,13 @@ def model(read):
     return x, ids, out
 
 
-@pytest.mark.parametrize("read", READS)
-def test_freezing(variables, v1_control_flow, read):
+def test_freezing(read):
     model(read)
     session = started()
     frozen = tf.graph_util.convert_variables_to_constants(session, session.graph_def, ["out"])
     with tf.Graph().as_default() as graph:
         tf.import_graph_def(frozen, name="")
-        assert [op.name for op in graph.get_operations() if op.op_def.is_stateful] == []
+        assert [op.name for op in graph.get_operations() if op.op_def.is_stateful and op.type != "If"] == []
         assert tf.Session().run("out:0", {"x:0": X, "ids:0": [1]}).tolist() == [[4, 6]]
 
 
@@ -71,8 +81,7 @@ def test_tflite(variables, read, monkeypatch):
     assert interpreter.get_tensor(interpreter.get_output_details()[0]["index"]).tolist() == [[4, 6]]
 
 
-@pytest.mark.parametrize("read", READS)
-def test_an_import_trains_and_needs_no_gradient_of_ours(variables, v1_control_flow, read):
+def test_an_import_trains_and_needs_no_gradient_of_ours(read):
     model(read)
     exported = tf.train.export_meta_graph()
     for node in exported.graph_def.node:

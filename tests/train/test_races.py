@@ -130,3 +130,14 @@ def test_batch_norm_in_a_graph_that_has_run(tf1, v2, shape, switch):
     if switch and not (len(shape) == 4 and RELEASE < (2, 0)):
         session.run(train_op, {x: np.full(shape, 4), training: False})
         assert session.run(layer.moving_mean).tolist() == moved.tolist()
+
+
+def test_a_v2_cond_that_reads_two_updated_variables_in_two_train_ops(graph, v2_control_flow):
+    with tf.variable_scope("", use_resource=True):
+        flag, weight, counter = tf.placeholder(tf.bool, []), variable("w", [8]), state("counter", [1])
+    register(tf.assign_add(counter, [1])), register(tf.assign(weight, weight / 2))
+    loss = tf.cond(slow(tf.cast(flag, tf.float32)) > 0, lambda: tf.gather(weight, 0) * counter[0], lambda: counter[0])
+    for train_op in [build_train_op(loss, sgd(1.0)) for _ in range(2)]:
+        session = started()
+        assert [session.run([loss, train_op], {flag: each})[0] for each in (True, True, False)] == [8, 6, 3]
+        assert session.run(weight) == -0.25

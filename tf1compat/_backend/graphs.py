@@ -31,6 +31,18 @@ def replace_uses(old: Tensor, new: Tensor) -> None:
             replace_input(consumer, index, new)
 
 
+def rewrite_cond(cond: Op, node: Message, position: int, tensor: Tensor) -> None:
+    """Gives an `If` the attributes of `node`, and an input of another type and shape than it had."""
+    for name, value in node.attr.items():
+        cond._set_attr(name, value)
+    # An edge is replaced only by one whose shape fits, as an unknown one does.
+    unknown = tf.identity(tf.placeholder_with_default(tensor, None))
+    replace_input(cond, position, unknown)
+    replace_input(unknown.op, 0, tensor)
+    # A later gradient must not use the branches that were traced.
+    cond._true_graph = cond._false_graph = None
+
+
 def set_flag(op: Op, name: str, value: bool) -> None:
     op._set_attr(name, attr_value_pb2.AttrValue(b=value))
 

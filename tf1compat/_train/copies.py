@@ -10,7 +10,8 @@ from tf1compat import _patches
 from tf1compat._backend import graphs, scopes, tf
 from tf1compat._graph.accesses import Use
 from tf1compat._graph.flow import Flow
-from tf1compat._graph.ops import ENTERS, RESOURCE_READERS, SWITCHES, VARIABLES
+from tf1compat._graph.ops import CONDS, ENTERS, RESOURCE_READERS, SWITCHES, VARIABLES
+from tf1compat._train import branches
 from tf1compat._types import Op, Tensor
 
 _STAND_IN_GRADIENT = "Tf1compatStandIn"
@@ -49,6 +50,9 @@ def redirect(use: Use, variable: Op, value: Tensor, flow: Flow) -> None:
                 graphs.replace_input(use.op, use.position, tf.identity(value))
         return
 
+    if use.op.type in CONDS and _waits_on_the_way(given) == [] and not flow.conditions[use.op]:
+        if branches.pass_by_value(use.op, use.position, value):
+            return
     readers = {read.op: _waits_on_the_way(read.op.inputs[0]) for read in use.reads}
     can_bypass = all(op.type in RESOURCE_READERS and waits is not None for op, waits in readers.items())
     if can_bypass:
