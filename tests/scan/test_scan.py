@@ -27,9 +27,9 @@ def obstacles(folder, source, **neighbours):
         (TF + "tf.layers.dense(x, 1)", "tf.layers.dense", "supplied"),
         (TF + "tf.set_random_seed(1)", "tf.set_random_seed", "differs"),
         (TF + f"{BLOCKER}(x)", BLOCKER, "blocks"),
-        (TF + "tf.pack([x])", "tf.pack", "blocks"),
+        (TF + "tf.pak([x])", "tf.pak", "blocks"),
         (TF + "tf.compat.v1.nn.moments(x)", "tf.nn.moments", "supplied"),
-        (TF + "getattr(tf, 'pack')", "tf.pack", "blocks"),
+        (TF + "getattr(tf, 'pak')", "tf.pak", "blocks"),
         (TF + "data.shuffle(9).repeat()", "shuffle().repeat()", "differs"),
         (TF + "_, loss = sess.run(x); total += loss / 2", "adding up fetched values", "differs"),
         (NP + "x / np.sqrt(2)", "arithmetic with a NumPy scalar", "differs"),
@@ -211,3 +211,26 @@ def test_neither_tensorflow_nor_the_code_is_run(folder):
     )
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()[-1]
     assert "'tensorflow'" not in modules and "'numpy'" not in modules and not (folder.path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    "source, status, said",
+    [
+        ("from keras.utils import multi_gpu_model", "differs", "The import succeeds"),
+        ("import tensorflow.contrib.gan as gan", "differs", "The import succeeds"),
+        ("try: import tensorflow.contrib.ffmpeg\nexcept KeyError: pass", "differs", "The import succeeds"),
+        ("try: import tensorflow.contrib.ffmpeg\nexcept ImportError: pass", "differs", "`except` branch will run"),
+        ("with suppress(ImportError): import tensorflow.contrib.ffmpeg", "differs", "`except` branch will run"),
+        ("try: import tensorflow.contrib.ffmpeg\nexcept ImportError: exit()", "blocks", "needs kernels"),
+        ("from tensorflow.contrib.ffmpeg import *", "blocks", "needs kernels"),
+        ("from keras.utils import multi_gpu_model\nmulti_gpu_model(m)", "blocks", "multi_gpu_model"),
+        ("import tensorflow as tf\ntf.contrib.gan.gan_model", "blocks", "removed before"),
+        ("import tensorflow as tf\ntf.mul", "supplied", ""),
+        ("import tensorflow as tf\ntry: tf.mul\nexcept AttributeError: pass", "works", "as on 1.15"),
+    ],
+)
+def test_an_import_is_told_from_a_use(folder, source, status, said):
+    folder.write("a.py", source)
+    code, report = folder.json("scan", "a.py")
+    last = report["findings"][-1]
+    assert (code, last["status"]) == (int(status == "blocks"), status) and said in last["message"]

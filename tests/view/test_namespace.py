@@ -53,13 +53,8 @@ def test_unsupported_rows_have_a_reason_and_a_way_out():
 
 
 @after_original
-def test_unsupported_names_keep_their_message_in_every_import_form(tf1):
+def test_an_unsupported_name_is_not_there_for_code_that_looks(tf1):
     assert not hasattr(tf1.contrib, "ffmpeg") and "ffmpeg" not in dir(tf1.contrib)
-    way_out = _catalog.lookup("contrib.ffmpeg")[1].way_out
-    for statement in ("from tf1compat.v1.contrib import ffmpeg", "import tf1compat.v1.contrib.ffmpeg"):
-        with pytest.raises(errors.UnsupportedImportError) as caught:
-            exec(statement, {})
-        assert way_out in str(caught.value)
 
 
 def test_no_name_is_added(tf1):

@@ -9,6 +9,7 @@ import os
 import pkgutil
 from typing import Dict, Iterator, List, Optional, Tuple
 
+from tf1compat._catalog import lost_names
 from tf1compat._catalog.merging import Table, merge
 from tf1compat._catalog.rows import NATIVE, REST, SUPPLIED, UNSUPPORTED, Entry, Modules, join
 
@@ -50,7 +51,9 @@ def _public() -> Table:
     # A file of contrib is read only when its namespace is used.
     unread = {name: Entry(SUPPLIED, is_module=True) for name in _files("contrib")}
     namespaces: Dict[str, Modules] = {f"contrib/{name}.py": {"contrib": [{name: unread[name]}]} for name in unread}
-    return _link_modules(merge({**namespaces, **_read("public", _files("public"))}, recorded), SUPPLIED)
+    return _link_modules(
+        merge({**namespaces, **_read("public", _files("public")), **lost_names.within("")}, recorded), SUPPLIED
+    )
 
 
 @functools.lru_cache(maxsize=None)
@@ -63,7 +66,7 @@ def _private() -> Table:
 @functools.lru_cache(maxsize=None)
 def _contrib(namespace: str) -> Table:
     files = _read("contrib", [namespace] if namespace in _files("contrib") else [])
-    return _link_modules(merge(files, {}), SUPPLIED)
+    return _link_modules(merge({**files, **lost_names.within(namespace)}, {}), SUPPLIED)
 
 
 def members(module: str) -> Dict[str, Entry]:
@@ -96,7 +99,8 @@ def lookup(path: str) -> Tuple[str, Optional[Entry]]:
             if target is None:
                 return module, None
             status = entry.status if target.status == NATIVE else target.status
-            return module, target._replace(status=status, difference=entry.difference or target.difference)
+            difference = entry.difference or target.difference
+            return module, target._replace(status=status, difference=difference, is_lost=entry.is_lost)
         if not entry.is_module:
             break
     return module, entry

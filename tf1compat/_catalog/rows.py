@@ -41,6 +41,7 @@ class Entry(NamedTuple):
     since: Tuple[int, ...] = ()  # the release of its package from which the row replaces even a name that exists
     when: Tuple[str, ...] = ()  # what shows, in a call, that the repair is needed
     python2: bool = False  # only Python 2 had it
+    is_lost: bool = False  # only releases before 1.15 had it
 
     @property
     def target(self) -> str:
@@ -72,6 +73,11 @@ def join(module: str, name: str) -> str:
 
 def amended(row: Row, **fields: Any) -> Row:
     return {name: entry._replace(**fields) for name, entry in row.items()}
+
+
+def lost(row: Row) -> Row:
+    """Names of 1.0 to 1.14 that 1.15 lacks. Code that only tests for one goes on finding 1.15."""
+    return amended(row, is_lost=True, on_original=True)
 
 
 def _targets(names: str) -> Dict[str, str]:

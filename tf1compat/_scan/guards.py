@@ -5,6 +5,8 @@ import functools
 import re
 from typing import List, Set
 
+from tf1compat._scan import calls
+
 # Bits, since guards nest.
 PROBED = 1  # in a `try` that names the error of a missing name, and goes on
 CAUGHT = 2  # in a `try` that goes on after any error
@@ -12,6 +14,7 @@ FALLBACK = 4  # in a handler of the error of a missing name
 BY_VERSION = 8  # under an `if` about a version, or about whether a name exists
 
 _MISSING = {"AttributeError", "ImportError", "ModuleNotFoundError", "NameError"}
+_CATCH_AN_IMPORT = {"BaseException", "Exception", "ImportError", "ModuleNotFoundError"}
 _ABOUT_VERSIONS = re.compile(r"(?i)version|^(hasattr|dir)$|py(thon)?_?[23]")
 
 
@@ -37,6 +40,18 @@ def of_try(node: ast.Try) -> int:
         for statement in node.body
     )
     return PROBED if only_looks else CAUGHT
+
+
+def catches_import(node: ast.Try) -> bool:
+    """Whether the import of an unsupported name raises in the body, as it does for any handler that would catch it."""
+    return any(_caught(handler) & _CATCH_AN_IMPORT for handler in node.handlers)
+
+
+def suppresses_import(node: ast.With) -> bool:
+    suppressing = [item.context_expr for item in node.items if calls.called_name(item.context_expr) == "suppress"]
+    return any(
+        getattr(kind, "id", "") in _CATCH_AN_IMPORT for call in suppressing for kind in getattr(call, "args", ())
+    )
 
 
 def of_handler(handler: ast.ExceptHandler, of_body: int) -> int:

@@ -185,7 +185,7 @@ class _Rewriter:
         _, row = table.lookup(use.paths[0])
         if row is None or row.is_unsupported or self._is_idle(use):
             return None
-        return row if not row.repair or use.need >= self.least_need else None
+        return row if not row.repair or (use.kind == uses.NAME and use.need >= self.least_need) else None
 
     def _rewrite_use(self, use: Use) -> None:
         if use.kind == uses.IMPORT_BY_STRING:

@@ -36,6 +36,7 @@ class Walker(uses.ExpressionWalker):
             ast.Import: self._import,
             ast.ImportFrom: self._import_from,
             ast.Try: self._try,
+            ast.With: self._with,
             getattr(ast, "TryStar", ast.Try): self._try,
         }
 
@@ -110,9 +111,20 @@ class Walker(uses.ExpressionWalker):
             node = node.orelse[0]
         self._branch(node.orelse, guard)
 
+    def _watched(self, statements: List[Any], guard: int, catches_import: bool) -> None:
+        outer = self.import_need
+        self.import_need = calls.YES if catches_import else outer
+        self._branch(statements, guard)
+        self.import_need = outer
+
+    def _with(self, node: ast.With) -> None:
+        self.walk(node.items)
+        is_suppressed = guards.suppresses_import(node)
+        self._watched(node.body, guards.PROBED * is_suppressed, is_suppressed)
+
     def _try(self, node: ast.Try) -> None:
         guard = guards.of_try(node)
-        self._branch(node.body, guard)
+        self._watched(node.body, guard, guards.catches_import(node))
         for handler in node.handlers:
             self.walk(handler.type)
             if handler.name:
@@ -192,7 +204,7 @@ class Walker(uses.ExpressionWalker):
         for alias in node.names:
             top = alias.name.partition(".")[0]
             if self._is_followed(top):
-                self.uses.append(Use(uses.IMPORT, (alias.name,), node, self.guard))
+                self.uses.append(Use(uses.IMPORT, (alias.name,), node, self.guard, self.import_need))
                 self._bind(alias.asname or top, (alias.name if alias.asname else top,))
             else:
                 self._bind(alias.asname or top, ())
@@ -205,7 +217,9 @@ class Walker(uses.ExpressionWalker):
             return
         for alias in node.names:
             path = module if alias.name == "*" else f"{module}.{alias.name}"
-            self.uses.append(Use(uses.IMPORT, (path,), node, self.guard))
+            self.uses.append(
+                Use(uses.IMPORT, (path,), node, self.guard, calls.YES if alias.name == "*" else self.import_need)
+            )
             if alias.name == "*":
                 self.scope.module.starred.append(module)
             else:

@@ -35,7 +35,7 @@ class Use(NamedTuple):
     paths: Paths  # more than one where an alias depends on a condition
     node: Any
     guard: int
-    need: int = calls.NO  # for a function that has an adapter
+    need: int = calls.NO  # of a function's adapter; for an import, whether it needs the real thing at once
     root: Paths = ()  # what the leftmost name stands for
     call: Optional[ast.Call] = None
     scope: Optional[Scope] = None
@@ -53,6 +53,7 @@ class ExpressionWalker:
     def __init__(self) -> None:
         self.scope = Scope()
         self.guard = 0
+        self.import_need = calls.NO
         self.uses: List[Use] = []
         self.assigned_paths: Set[str] = set()
         self._special: Dict[type, Callable[[Any, List[Any]], None]] = {
@@ -163,7 +164,7 @@ class ExpressionWalker:
     def _import_module(self, call: ast.Call, paths: Paths) -> None:
         imported = self.imported_by_string(call)
         if imported:
-            self.uses.append(Use(IMPORT_BY_STRING, (calls.literal(call.args[0]),), call, self.guard))
+            self.uses.append(Use(IMPORT_BY_STRING, (calls.literal(call.args[0]),), call, self.guard, self.import_need))
 
     @staticmethod
     def imported_by_string(node: Any) -> Paths:

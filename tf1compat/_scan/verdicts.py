@@ -62,9 +62,9 @@ def _shown(path: str) -> str:
     return f"tf.{path}" if path else "tensorflow"
 
 
-def _of_tensorflow(path: str, guard: int) -> Verdict:
+def _of_tensorflow(path: str, guard: int, is_put_off: bool) -> Verdict:
     decided, entry = _catalog.lookup(path)
-    if entry is None:
+    if entry is None or (entry.is_lost and guard & ~guards.CAUGHT):
         is_expected = bool(guard) or decided.endswith(("__", "._major_api_version"))
         if is_expected:
             return Verdict(_shown(decided), TENSORFLOW, WORKS, "behaves as on 1.15, which lacks it.")
@@ -72,6 +72,8 @@ def _of_tensorflow(path: str, guard: int) -> Verdict:
         return Verdict(_shown(decided), TENSORFLOW, BLOCKS, NOT_IN_1_15, way_out)
     if entry.status == _catalog.UNSUPPORTED:
         blocker = Verdict(_shown(path), TENSORFLOW, BLOCKS, entry.reason, entry.way_out, subject=_shown(decided))
+        if is_put_off:
+            return blocker._replace(status=DIFFERS, message=f"{entry.reason} The import succeeds, and a use raises.")
         return _unless_probed(blocker, guard)
     # Below a private module that passes through, the whole path is the name.
     name = _shown(path if path.startswith(("python.", "core.")) else decided)
@@ -125,11 +127,11 @@ def _of_method(name: str, guard: int, in_notebook: bool) -> Verdict:
     return Verdict(f"{owner}.{name}", area, SUPPLIED, f"is now {successor}.")
 
 
-def _of_path(path: str, guard: int, need: int) -> Optional[Verdict]:
+def _of_path(path: str, guard: int, need: int, is_import: bool) -> Optional[Verdict]:
     in_catalog = catalog_path(path)
     if in_catalog is not None:
-        return _of_tensorflow(in_catalog, guard)
-    return None if path.startswith("tf1compat") else _of_python(path, guard, need)
+        return _of_tensorflow(in_catalog, guard, is_import and need == calls.NO)
+    return None if path.startswith("tf1compat") else _of_python(path, guard, calls.NO if is_import else need)
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -140,7 +142,8 @@ def judge(kind: str, paths: Paths, guard: int, need: int, in_notebook: bool) -> 
         return None
     if kind == uses.METHOD:
         return _of_method(paths[0], guard, in_notebook)
+    is_import = kind in (uses.IMPORT, uses.IMPORT_BY_STRING)
     # Where an alias has several meanings, a name need not exist under each: the code picks one that has it.
-    verdicts = [verdict for verdict in (_of_path(path, guard, need) for path in paths) if verdict]
+    verdicts = [verdict for verdict in (_of_path(path, guard, need, is_import) for path in paths) if verdict]
     existing = [verdict for verdict in verdicts if verdict.message != NOT_IN_1_15]
     return max(existing or verdicts, key=lambda verdict: STATUSES.index(verdict.status), default=None)

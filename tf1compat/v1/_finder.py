@@ -8,7 +8,7 @@ from importlib.machinery import ModuleSpec
 from typing import Any, Optional
 
 from tf1compat import _backend, _catalog, errors
-from tf1compat.v1 import _resolve
+from tf1compat.v1 import _refusal, _resolve
 from tf1compat.v1._module import ViewModule
 
 
@@ -30,6 +30,14 @@ class _AliasLoader(Loader):
         sys.modules[module.__name__] = self.module
 
 
+class _RefusalLoader(_ViewLoader):
+    def __init__(self, refusal: _refusal.Refusal) -> None:
+        self.refusal = refusal
+
+    def create_module(self, spec: ModuleSpec) -> types.ModuleType:
+        return self.refusal
+
+
 def _keras_of_the_time() -> types.ModuleType:
     """Beside 1.15, `import keras` needs no help if it is installed. Otherwise 1.15's own fork of it serves."""
     return (
@@ -38,7 +46,7 @@ def _keras_of_the_time() -> types.ModuleType:
 
 
 def _child(parent: types.ModuleType, name: str) -> Any:
-    if isinstance(parent, ViewModule):
+    if isinstance(parent, (ViewModule, _refusal.Refusal)):
         return getattr(parent, name)
     found = _resolve.member(parent, name)
     # A function may hide the submodule that it is named after.
@@ -60,8 +68,7 @@ class ViewFinder(MetaPathFinder):
         try:
             found = _child(sys.modules[fullname.rpartition(".")[0]], name)
         except errors.UnsupportedNameError as error:
-            # `from m import x` would drop the message of an AttributeError.
-            raise errors.UnsupportedImportError(str(error)) from None
+            return ModuleSpec(fullname, _RefusalLoader(_refusal.in_import(fullname, error)), is_package=True)
         except AttributeError:
             found = None
         if not isinstance(found, types.ModuleType):

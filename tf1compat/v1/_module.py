@@ -8,7 +8,7 @@ from typing import Iterable, List, Optional
 
 from tf1compat import _backend, _catalog, _proxy, errors
 from tf1compat._backend.core.signatures import as_inspected_on_original
-from tf1compat.v1 import _resolve
+from tf1compat.v1 import _refusal, _resolve
 
 
 class _CatalogNames(_proxy.Names):
@@ -17,8 +17,16 @@ class _CatalogNames(_proxy.Names):
         self.path = module.__name__[len(_resolve.ROOT) + 1 :]
         self.entries = _catalog.members(self.path)
 
+    def _missing(self, name: str) -> AttributeError:
+        return AttributeError(f"module {f'tensorflow.{self.path}'.rstrip('.')!r} has no attribute {name!r}")
+
+    def _is_lost(self, name: str) -> bool:
+        return name in self.entries and self.entries[name].is_lost
+
     def _resolve(self, name: str) -> object:
         entry = self.entries.get(name)
+        if entry and entry.is_lost and _refusal.is_probing():
+            raise self._missing(name)
         if entry and entry.is_module:
             return importlib.import_module(f"{self.module.__name__}.{name}")
         if _backend.IS_ORIGINAL and not (entry and entry.on_original):
@@ -26,7 +34,7 @@ class _CatalogNames(_proxy.Names):
         if entry is None and not name.startswith("__"):
             entry = self.entries.get(_catalog.REST)
         if entry is None:
-            raise AttributeError(f"module {f'tensorflow.{self.path}'.rstrip('.')!r} has no attribute {name!r}")
+            raise self._missing(name)
         return as_inspected_on_original(_resolve.resolve(self.path, name, entry))
 
     def find(self, name: str) -> object:
@@ -34,7 +42,9 @@ class _CatalogNames(_proxy.Names):
             value = self._resolve(name)
         except errors.UnsupportedImportError as error:
             raise errors.UnsupportedNameError(str(error)) from error
-        if not self._is_state(name):
+        except errors.UnsupportedNameError as error:
+            return _refusal.in_from_import(f"{self.module.__name__}.{name}", error)
+        if not self._is_state(name) and not self._is_lost(name):
             vars(self.module)[name] = value
         return value
 
@@ -55,7 +65,9 @@ class _CatalogNames(_proxy.Names):
     def ignores(self, name: str, value: object) -> bool:
         if not isinstance(value, types.ModuleType):
             return False
-        if self._is_state(name):
+        if _refusal.is_withdrawn(value):
+            return True
+        if self._is_state(name) or self._is_lost(name):
             return sys.modules.get(f"{self.module.__name__}.{name}") is value
         # A function may have the name of a submodule, as `arg_scope` does. Importing the latter must not replace it.
         entry = self.entries.get(name)
@@ -64,7 +76,7 @@ class _CatalogNames(_proxy.Names):
 
     def listed(self) -> Iterable[str]:
         names = {name for name in vars(self.module) if name.startswith("__") or not name.startswith("_")}
-        names.update(name for name, entry in self.entries.items() if not entry.is_unsupported)
+        names.update(name for name, entry in self.entries.items() if not entry.is_unsupported and not entry.is_lost)
         if _catalog.REST in self.entries:
             with contextlib.suppress(ImportError):
                 names.update(name for name in dir(self._source()) if name not in self.entries)
