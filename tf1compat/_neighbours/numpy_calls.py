@@ -5,7 +5,8 @@ Each takes the real function and a `note` to call when it steps in, and returns 
 
 import inspect
 from collections.abc import Iterable, Sequence
-from types import GeneratorType
+from operator import attrgetter
+from types import GeneratorType, SimpleNamespace
 from typing import Callable, List, Optional, Tuple
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from tf1compat._neighbours.kinds import Argument, Array, ArrayLike, DTypeLike, File, Function, Note
 
 _RAGGED = "ragged sequences become an array of objects"
+_TENSORS = "a list of tensors becomes an array of objects"
 _COPY_IF_NEEDED = False if np.__version__.startswith("1.") else None
 
 
@@ -30,11 +32,27 @@ def _as_array(value: object) -> object:
     return value
 
 
+def _holding_tensors(values: object) -> Array:
+    """An array of objects for a nested list of graph tensors, whose values NumPy now insists on."""
+
+    def hidden(value: object) -> object:
+        return list(map(hidden, value)) if isinstance(value, (list, tuple)) else SimpleNamespace(value=value)
+
+    return np.frompyfunc(attrgetter("value"), 1, 1)(np.array(hidden(values), dtype=object))
+
+
+def _refuses_tensors(error: Exception, values: object) -> bool:
+    return isinstance(values, (list, tuple)) and "convert a symbolic" in str(error)
+
+
 def ragged(real: Function, note: Note) -> Function:
     def adapted(*arguments: object, **options: object) -> Array:
         try:
             return real(*arguments, **options)
-        except ValueError as error:
+        except (NotImplementedError, ValueError) as error:
+            if arguments and _refuses_tensors(error, arguments[0]):
+                note(_TENSORS)
+                return real(_holding_tensors(arguments[0]), *arguments[1:], **options)
             if not _is_ragged(error):
                 raise
         note(_RAGGED)
@@ -49,7 +67,7 @@ def array(real: Function, note: Note) -> Function:
             options["copy"] = _COPY_IF_NEEDED
         try:
             return real(*arguments, **options)
-        except (OverflowError, TypeError, ValueError) as error:
+        except (NotImplementedError, OverflowError, TypeError, ValueError) as error:
             repaired = _repair_conversion(error, note, *arguments[:2], **options)
             if repaired is None:
                 raise
@@ -64,6 +82,9 @@ def _repair_conversion(
 ) -> Optional[Tuple[ArrayLike, DTypeLike]]:
     """The values and dtype with which the conversion does what it did, or None if it failed then too."""
     values = options.get("object", a)
+    if _refuses_tensors(error, values) and dtype in (None, object):
+        note(_TENSORS)
+        return _holding_tensors(values), object
     if _is_ragged(error) and dtype is None:
         note(_RAGGED)
         return values, object

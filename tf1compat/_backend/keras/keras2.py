@@ -12,6 +12,7 @@ from tf1compat._backend import RELEASE, tf
 _INTERNAL = {
     "backend": ["backend"],
     "base_layer": ["engine.base_layer"],
+    "base_layer_utils": ["engine.base_layer_utils"],
     "callbacks": ["callbacks"],
     "functional": ["engine.functional"],
     "hdf5_format": ["saving.legacy.hdf5_format", "saving.hdf5_format"],

@@ -42,9 +42,9 @@ MODULES.update(
         ],
         "keras.estimator": [supplied(f"{KERAS}.functions", "model_to_estimator")],
         "keras.layers": [
-            supplied(f"{KERAS}.layers", " ".join([*LAYER_FAMILIES.values(), "DenseFeatures Layer"])),
+            supplied(f"{KERAS}.layers", " ".join([*LAYER_FAMILIES.values(), "DenseFeatures InputSpec Layer"])),
             supplied(f"{KERAS}.models", "deserialize"),
-            under(KERAS, "layers/", "Input InputLayer InputSpec serialize"),
+            under(KERAS, "layers/", "Input InputLayer serialize"),
         ],
         "keras.models": [
             supplied(f"{KERAS}.models", "Model Sequential load_model model_from_config model_from_json save_model"),

@@ -7,6 +7,7 @@ from tf1compat import _repairs
 from tf1compat._backend import tf
 from tf1compat._backend.keras import keras2
 from tf1compat._backend.keras.keras_hooks import NamingHook, draw_with
+from tf1compat._backend.keras.one_family import HoldsTfLayers, input_spec_class, is_tf_layer
 from tf1compat._legacy import drift
 from tf1compat._legacy.keras.recurrent import Cell, Recurrent, TakesCell, TakesCells
 from tf1compat._legacy.keras.stand_ins import Mixin, stand_in
@@ -14,7 +15,7 @@ from tf1compat._legacy.layers import without_autograph
 from tf1compat._legacy.layers.normalizing import Normalizing
 
 
-class OldMethods(NamingHook, Mixin):
+class OldMethods(NamingHook, HoldsTfLayers):
     """The methods and arguments that Keras 2 took away from every layer."""
 
     def apply(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
@@ -46,6 +47,14 @@ class _LayerNormalization(Mixin):
         return tf.nn.batch_normalization(inputs, mean, variance, beta, gamma, self.epsilon)
 
 
+class _TimeDistributed(Mixin):
+    def __init__(self, layer: Any, **kwargs: Any) -> None:
+        # Keras refuses a layer of tf.layers, though it can work with one.
+        super().__init__(keras2.public("layers.Layer")(name="unused") if is_tf_layer(layer) else layer, **kwargs)
+        if is_tf_layer(layer):
+            self.layer = layer
+
+
 class _Noisy(Mixin):
     """Makes the random ops that 1.15 made, with the same seeds."""
 
@@ -66,6 +75,7 @@ _REPAIRS: Dict[str, Tuple[type, ...]] = {
     "LayerNormalization": (_LayerNormalization,),
     "RNN": (TakesCell, Recurrent),
     "StackedRNNCells": (TakesCells,),
+    "TimeDistributed": (_TimeDistributed,),
     **dict.fromkeys(("ConvLSTM2D", "GRU", "LSTM", "SimpleRNN"), (Recurrent,)),
     **dict.fromkeys(("GRUCell", "LSTMCell", "SimpleRNNCell"), (Cell,)),
     **dict.fromkeys(_NOISY.split(), (_Noisy,)),
@@ -91,4 +101,6 @@ def merge_function(layer: Any) -> Callable[..., Any]:
 def __getattr__(name: str) -> Any:
     if name.startswith("_"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name == "InputSpec":
+        return input_spec_class()
     return layer_class(name) if name[0].isupper() else merge_function(layer_class(name.title()))

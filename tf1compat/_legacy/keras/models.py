@@ -7,6 +7,7 @@ from typing import Any, Callable, Dict, Optional
 
 from tf1compat._backend.keras import keras2
 from tf1compat._backend.keras.keras_hooks import holder_of
+from tf1compat._backend.keras.one_family import RefusesTfLayers, refuse_tf_layers
 from tf1compat._legacy.keras import losses
 from tf1compat._legacy.keras.layers import OldMethods, layer_class
 from tf1compat._legacy.keras.stand_ins import Mixin, describes_graph, in_plural, stand_in
@@ -14,7 +15,7 @@ from tf1compat._legacy.keras.stand_ins import Mixin, describes_graph, in_plural,
 Classes = Dict[str, Any]
 
 
-class ModelMethods(OldMethods):
+class ModelMethods(OldMethods, RefusesTfLayers):
     _cosine = staticmethod(losses.cosine_proximity)
 
     def compile(self, *args: Any, **kwargs: Any) -> None:
@@ -48,6 +49,10 @@ class _MayBecomeGraph(Mixin):
 
 
 class _SequentialMethods(Mixin):
+    def add(self, layer: Any) -> None:
+        refuse_tf_layers([layer])
+        super().add(layer)
+
     def predict_proba(self, x: Any, batch_size: int = 32, verbose: int = 0) -> Any:
         return self.predict(x, batch_size, verbose)
 

@@ -1,29 +1,26 @@
 """Keras's recurrent layers: 1.15's weight names and dropout masks, and the cells of `tf.nn.rnn_cell` inside them."""
 
 import contextlib
-from typing import Any, Iterator, List
+from typing import Any, Dict, Iterator
 
 from tf1compat._backend import tf
 from tf1compat._backend.keras import keras2
 from tf1compat._backend.keras.keras_hooks import draw_with
+from tf1compat._backend.keras.one_family import HoldsTfLayers
 from tf1compat._legacy import cells
 from tf1compat._legacy.keras.stand_ins import Mixin, stand_in
 
 
-class _SessionCell(Mixin):
+class _SessionCell(HoldsTfLayers):
     """Presents a cell of `tf.nn.rnn_cell`, which is no longer a Keras layer, as one."""
 
     def __init__(self, cell: Any) -> None:
         super().__init__(name=cell.name)
-        self.__dict__.update(wrapped=cell, state_size=cell.state_size, output_size=cell.output_size)
+        self.wrapped = cell
+        self.__dict__.update(state_size=cell.state_size, output_size=cell.output_size)
 
-    @property
-    def trainable_weights(self) -> List[Any]:
-        return self.wrapped.trainable_weights if self.trainable else []
-
-    @property
-    def non_trainable_weights(self) -> List[Any]:
-        return self.wrapped.non_trainable_weights if self.trainable else self.wrapped.weights
+    def get_config(self) -> Dict[str, Any]:
+        return self.wrapped.get_config()
 
     def get_initial_state(self, inputs: Any = None, batch_size: Any = None, dtype: Any = None) -> Any:
         return self.wrapped.get_initial_state(inputs, batch_size, dtype)
@@ -45,7 +42,7 @@ def _as_keras_cell(cell: Any) -> Any:
         return [_as_keras_cell(each) for each in cell]
     if not isinstance(cell, cells.RNNCell) or isinstance(cell, keras2.public("layers.Layer")):
         return cell
-    return stand_in(keras2.public("layers.Layer"), _SessionCell)(cell)
+    return stand_in(keras2.public("layers.Layer"), _SessionCell, name=type(cell).__name__)(cell)
 
 
 @contextlib.contextmanager

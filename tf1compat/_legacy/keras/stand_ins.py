@@ -5,6 +5,7 @@ import functools
 from typing import Any, Dict, Tuple
 
 from tf1compat._backend.keras.keras_hooks import exported_names
+from tf1compat._backend.keras.one_family import descends_from_namesake, join
 
 #: The base of a mixin, which may use whatever the Keras class behind it has.
 Mixin: Any = object
@@ -40,12 +41,15 @@ class StandIn(abc.ABCMeta):
 
     def __subclasscheck__(cls, subclass: type) -> bool:
         real = vars(cls).get("_stands_for")
-        return issubclass(subclass, real) if real else type.__subclasscheck__(cls, subclass)
+        if not real:
+            return type.__subclasscheck__(cls, subclass)
+        return issubclass(subclass, real) or descends_from_namesake(subclass, real.__name__)
 
 
 @functools.lru_cache(maxsize=None)
 def stand_in(real: type, *mixins: type, name: str = "", for_graphs: Any = None) -> Any:
     """`real` with `mixins` in front of it. `for_graphs` is the class to make when inputs and outputs are given."""
+    join()
     namespace = {"__module__": real.__module__, "__doc__": real.__doc__, "_stands_for": real, **exported_names(real)}
     if for_graphs:
         namespace["_for_graphs"] = for_graphs
