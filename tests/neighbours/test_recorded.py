@@ -48,8 +48,8 @@ def test_every_row_resolves():
     rows = {**python_names.MODULES, **python_names.NAMES}
     lost = []
     for path, row in rows.items():
-        # Tk and the registry are not on every machine.
-        if not row.is_unsupported and not row.target.startswith(("tkinter", "winreg")):
+        # Tk, the registry and TensorBoard are not on every machine.
+        if not row.is_unsupported and not row.target.startswith(("tkinter", "winreg", "tensorboard")):
             module, _, name = path.rpartition(".")
             if path in python_names.MODULES:
                 load(path)

@@ -114,6 +114,7 @@ _gone("numpy.core", "machar", "Use numpy.finfo.", MODULES)
 _adapted("numpy", "array asarray asanyarray", "numpy_calls.array", (1, 19), f"{RAGGED} copy")
 _adapted("numpy", "append array_split copy delete mean ndim ravel roll savez savez_compressed shape size split take",
          "numpy_calls.ragged", (1, 19), RAGGED)
+_adapted("numpy", "prod", "numpy_calls.ragged", (1, 19), RAGGED)
 _adapted("numpy.random", "choice permutation", "numpy_calls.ragged", (1, 19), RAGGED)
 _adapted("numpy", "column_stack concatenate dstack hstack stack vstack", "numpy_calls.stack", (1, 19), ITERATOR)
 _adapted("numpy", "sum", "numpy_calls.total", (1, 19), ITERATOR)
@@ -253,6 +254,11 @@ _gone("", "uu", "Use binascii.a2b_uu and b2a_uu.", MODULES)
 _gone("", "xdrlib", "Run `pip install standard-xdrlib`.", MODULES)
 _gone("", "audioop", "Run `pip install audioop-lts`.", MODULES)
 _gone("", "lib2to3", "Use the package fissix.", MODULES)
+
+# TensorBoard 2 keeps the summaries for graphs in a submodule.
+_moved("tensorboard.summary", "tensorboard.summary.v1", """audio audio_pb custom_scalar custom_scalar_pb histogram
+    histogram_pb image image_pb pr_curve pr_curve_pb pr_curve_raw_data_op pr_curve_raw_data_pb pr_curve_streaming_op
+    scalar scalar_pb text text_pb""", since=(2,))
 
 # Python 2
 _add(MODULES, "", same_as("", """__builtin__=builtins _winreg=winreg

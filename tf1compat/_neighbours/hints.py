@@ -26,6 +26,10 @@ _BY_MESSAGE = [
     (r"not supported between instances of .*'NoneType'", "Only Python 2 could order None: start from -inf or inf."),
     (r"a bytes-like object is required, not 'str'|should return strings, not bytes|must be str, not bytes", _BYTES),
     (r"'ascii' codec can't decode byte|unpickling a python object failed", _OLD_PICKLE),
+    (
+        r"only supports (the )?NHWC",
+        "For channels first on a CPU, set the environment variable TF_ENABLE_ONEDNN_OPTS=1.",
+    ),
     (r"when allow_pickle=False", "NumPy once loaded pickles unasked: pass allow_pickle=True if you trust the file."),
     (
         r"only 0-dimensional arrays can be converted to Python scalars",

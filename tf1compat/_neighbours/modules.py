@@ -14,6 +14,7 @@ from tf1compat._catalog import python_names as table
 from tf1compat._catalog.rows import Entry
 from tf1compat._neighbours import overlay
 
+_PACKAGES = ("numpy", "scipy", "tensorboard")
 _ROWS: Dict[str, Dict[str, Entry]] = {}
 _CHILDREN: Dict[str, Set[str]] = {}
 #: What `sys.modules` held under a name, and what the user's code got for it.
@@ -73,7 +74,7 @@ def load(dotted_name: str) -> ModuleType:
     if dotted_name not in _CHILDREN:
         return importlib.import_module(dotted_name)
     module = _import(dotted_name)
-    if top in ("numpy", "scipy") or not exists(top) or _is_stdlib(top):
+    if top in _PACKAGES or not exists(top) or _is_stdlib(top):
         module = _lay_over(dotted_name, module)
     _LOADED[dotted_name] = (sys.modules.get(dotted_name), module)
     return module
@@ -120,7 +121,7 @@ def restore(path: str, original: Any = None) -> object:
 
 def _release(path: str) -> Tuple[int, ...]:
     top = path.partition(".")[0]
-    if top not in ("numpy", "scipy"):
+    if top not in _PACKAGES:
         return tuple(sys.version_info[:2])
     return tuple(int(part) for part in sys.modules[top].__version__.split(".")[:2])
 
