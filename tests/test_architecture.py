@@ -21,13 +21,14 @@ MAY_IMPORT = {
     "_graph": ["_backend"],
     "_legacy": ["_backend", "_graph", "_train"],
     "_neighbours": ["_catalog.python_names", "_catalog.rows"],
+    "_pickling": ["_backend", "_catalog"],
     "_redirect": ["_neighbours"],
     "_sandbox": ["_redirect.settings"],
     "_scan": ["_catalog", "_neighbours.depth", "_neighbours.python2_syntax"],
     "_speed": ["_backend", "_graph"],
     "_train": ["_backend", "_graph"],
     "restored": ["_neighbours"],
-    "v1": ["_backend", "_catalog", "_graph", "_legacy", "_redirect", "_speed"],
+    "v1": ["_backend", "_catalog", "_graph", "_legacy", "_pickling", "_redirect", "_speed"],
 }
 MODULES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts).replace(".__init__", ""): path

@@ -55,7 +55,12 @@ def probe_model_trains_tf_layers(tf):
     result = _trained(tf, net, _X)
     lines = []
     net.summary(print_fn=lines.append)
-    return [result, [layer.name for layer in net.layers], len(net.losses), [line.partition(" (")[0] for line in lines if "params" in line]]
+    return [
+        result,
+        [layer.name for layer in net.layers],
+        len(net.losses),
+        [line.partition(" (")[0] for line in lines if "params" in line],
+    ]
 
 
 @_with_keras

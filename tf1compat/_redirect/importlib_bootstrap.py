@@ -69,6 +69,9 @@ def _import_for_unpickling(name: str) -> types.ModuleType:
     try:
         return _plain_import_module(name)
     except ModuleNotFoundError:
+        if name.startswith(("tensorflow.contrib.", "tensorflow._api.v1.")):
+            _load("tensorflow")
+            return _plain_import_module("tf1compat._pickling").stand_in_module(name)
         return sys.modules.setdefault(name, _load(name))
 
 

@@ -6,7 +6,7 @@ import sys
 import types
 from typing import Iterable, List, Optional
 
-from tf1compat import _backend, _catalog, _proxy, errors
+from tf1compat import _backend, _catalog, _pickling, _proxy, errors
 from tf1compat._backend.core.signatures import as_inspected_on_original
 from tf1compat.v1 import _refusal, _resolve
 
@@ -35,7 +35,9 @@ class _CatalogNames(_proxy.Names):
             entry = self.entries.get(_catalog.REST)
         if entry is None:
             raise self._missing(name)
-        return as_inspected_on_original(_resolve.resolve(self.path, name, entry))
+        value = as_inspected_on_original(_pickling.as_at_home(_resolve.resolve(self.path, name, entry)))
+        _pickling.give_old_name(self.path, name, entry, value)
+        return value
 
     def find(self, name: str) -> object:
         try:

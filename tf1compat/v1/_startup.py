@@ -5,7 +5,7 @@ import importlib
 import os
 import sys
 
-from tf1compat import _speed
+from tf1compat import _backend, _pickling, _speed
 from tf1compat._backend.core import repair_classes
 from tf1compat._backend.graph_mode import allow_tf32, enter_graph_mode
 from tf1compat._backend.regularizers import apply_regularizers_at_once
@@ -40,6 +40,8 @@ def start(root: str) -> None:
     apply_regularizers_at_once()
     sys.modules[root].__class__ = ViewModule
     sys.meta_path.insert(0, ViewFinder())
+    if not _backend.IS_ORIGINAL:
+        _pickling.install()
     hook.install()
     _speed.start()
     apply(settings.active or settings.Settings())
