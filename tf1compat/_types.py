@@ -104,6 +104,15 @@ class Shape(_Open, Protocol):
     as_list: Callable[[], List[Any]]
 
 
+class Layer(_Open, Protocol):
+    """One of Keras or of `tf.layers`. Cells and models are layers too."""
+
+    name: str
+    trainable_weights: List[Variable]
+
+    def __call__(self, *args: object, **kwargs: object) -> Tensor: ...
+
+
 #: What one fetch comes to.
 Element = Union[Op, Tensor]
 #: A gradient, which may also be `IndexedSlices` or None, and its variable.

@@ -4,7 +4,7 @@ TensorFlow 2 collects an object that runs the regularizer anew at each use, long
 """
 
 import functools
-from typing import Any, Callable, Optional
+from typing import Callable, Optional
 
 from tensorflow.python.ops import variable_scope
 
@@ -29,7 +29,13 @@ def apply_regularizers_at_once() -> None:
         return
 
     @functools.wraps(find_or_make)
-    def regularizing(store: Any, name: str, *args: Any, regularizer: Optional[Regularizer] = None, **kw: Any) -> Any:
+    def regularizing(
+        store: variable_scope._VariableStore,
+        name: str,
+        *args: object,
+        regularizer: Optional[Regularizer] = None,
+        **kw: object,
+    ) -> Variable:
         is_new = name not in store._vars
         variable = find_or_make(store, name, *args, **kw)
         if regularizer and is_new:

@@ -3,10 +3,14 @@
 import functools
 import importlib
 import importlib.util
+from types import ModuleType
 from typing import Any, List, Optional
 
 from tf1compat import errors
 from tf1compat._backend import RELEASE, tf
+
+#: A class, function or module of Keras. Which of them depends on the name asked for.
+Member = Any
 
 #: Where Keras 2 has kept the modules that it does not export, newest first.
 _INTERNAL = {
@@ -59,11 +63,11 @@ def _required_package(wanted: str) -> str:
     return package
 
 
-def _follow(start: Any, path: str) -> Any:
+def _follow(start: ModuleType, path: str) -> object:
     return functools.reduce(getattr, path.split("."), start)
 
 
-def _without_keras2(path: str) -> Any:
+def _without_keras2(path: str) -> object:
     module, _, name = path.partition(".")
     if module in _IN_TENSORFLOW and path not in _SESSION_STATE:
         source = importlib.import_module(f"tensorflow.python.keras.{module}")
@@ -84,7 +88,7 @@ def _newer_homes(path: str) -> List[str]:
 
 
 @functools.lru_cache(maxsize=None)
-def public(path: str) -> Any:
+def public(path: str) -> Member:
     """What `tf.keras.<path>` is in Keras 2's API for TensorFlow 1."""
     found = None if _package() else _without_keras2(path)
     if found is not None:
@@ -108,7 +112,7 @@ def layer_names() -> List[str]:
 
 
 @functools.lru_cache(maxsize=None)
-def internal(module: str, name: str) -> Any:
+def internal(module: str, name: str) -> Member:
     """A name that Keras 2 does not export."""
     if module == "backend" and not _package():
         return getattr(importlib.import_module("tensorflow.python.keras.backend"), name)

@@ -1,14 +1,17 @@
 """The private parts of a Keras 2 layer that 1.15's behaviour has to reach."""
 
 import types
-from typing import Any, Callable, Dict, List, Optional
+from typing import Callable, Dict, List, Optional, Tuple
 
 from tensorflow.python.keras.utils.generic_utils import to_snake_case
 
 from tf1compat._backend.keras import keras2
+from tf1compat._types import Layer, Tensor, Variable
+
+Draw = Callable[..., Tensor]
 
 
-def exported_names(real: type) -> Dict[str, Any]:
+def exported_names(real: type) -> Dict[str, Tuple[str, ...]]:
     """Class attributes by which Keras writes a subclass into a model's config as the real class."""
     return {name: value for name, value in vars(real).items() if name.startswith("_keras_api_names")}
 
@@ -16,27 +19,27 @@ def exported_names(real: type) -> Dict[str, Any]:
 class _Draws:
     """A layer's random generator, with some of its methods replaced."""
 
-    def __init__(self, generator: Any, methods: Dict[str, Callable[..., Any]]) -> None:
+    def __init__(self, generator: object, methods: Dict[str, Draw]) -> None:
         vars(self).update(methods, generator=generator)
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         return getattr(object.__getattribute__(self, "generator"), name)
 
 
-def draw_with(layer: Any, **methods: Callable[..., Any]) -> None:
+def draw_with(layer: object, **methods: Draw) -> None:
     """Makes a layer draw through these functions. Releases without generators call the backend as 1.15 did."""
     generator = vars(layer).get("_random_generator")
     if generator is not None:
         vars(layer)["_random_generator"] = _Draws(generator, methods)
 
 
-def note_static_shape(tensor: Any) -> None:
+def note_static_shape(tensor: Tensor) -> None:
     """Gives a tensor the attribute from which code for stand-alone Keras reads its shape."""
     if hasattr(tensor, "shape") and tensor.shape.ndims is not None:
         tensor._keras_shape = tuple(tensor.shape.as_list())
 
 
-def holder_of(layers: List[Any]) -> Any:
+def holder_of(layers: List[Layer]) -> types.SimpleNamespace:
     """As much of a model as Keras's HDF5 loaders ask for."""
     return types.SimpleNamespace(
         layers=layers, _trainable_weights=[], _non_trainable_weights=[], _flatten_layers=lambda: layers
@@ -65,19 +68,19 @@ class StandaloneHooks:
     _numbers_the_first = True
 
     @property
-    def trainable_weights(self) -> List[Any]:
+    def trainable_weights(self) -> List[Variable]:
         return super().trainable_weights  # type: ignore[misc]
 
     @trainable_weights.setter
-    def trainable_weights(self, weights: List[Any]) -> None:
+    def trainable_weights(self, weights: List[Variable]) -> None:
         vars(self)["_trainable_weights"] = list(weights)
 
     @property
-    def non_trainable_weights(self) -> List[Any]:
+    def non_trainable_weights(self) -> List[Variable]:
         return super().non_trainable_weights  # type: ignore[misc]
 
     @non_trainable_weights.setter
-    def non_trainable_weights(self, weights: List[Any]) -> None:
+    def non_trainable_weights(self, weights: List[Variable]) -> None:
         # Keras has already listed each variable that is an attribute, by that variable's own flag.
         others = [weight for weight in vars(self)["_trainable_weights"] if all(weight is not one for one in weights)]
         vars(self).update(_trainable_weights=others, _non_trainable_weights=list(weights))

@@ -8,19 +8,22 @@ import contextlib
 import functools
 import inspect
 import threading
-from typing import Any, Callable, Dict, Iterable, Iterator, List
+from typing import Any, Callable, Dict, Iterable, Iterator, List, MutableMapping, Set, TypeVar
 
 from tensorflow.python.keras import backend as old_backend
 from tensorflow.python.keras.engine import base_layer as old_base_layer
 from tensorflow.python.keras.engine import base_layer_utils as old_layer_utils
+from tensorflow.python.keras.engine.input_spec import InputSpec as OldSpec
 
 from tf1compat import _patches, errors
 from tf1compat._backend import tf
 from tf1compat._backend.keras import keras2, legacy_layers
-from tf1compat._types import Graph, Variable
+from tf1compat._types import Fetches, Graph, Layer, Variable
 
-_OldSpec: Any = legacy_layers.base.InputSpec
-_AnyLayer: Any = object
+Entries = TypeVar("Entries")
+Counters = Dict[object, int]
+#: The base of a mixin, which may use whatever the Keras class behind it has.
+Mixin: Any = object
 #: Its `context` is the call context of the Keras whose layer was entered last.
 _innermost = threading.local()
 
@@ -51,7 +54,7 @@ def refuse_tf_layers(layers: Iterable[object]) -> None:
 
 
 @contextlib.contextmanager
-def _calling_in(context: Any) -> Iterator[None]:
+def _calling_in(context: old_layer_utils.CallContext) -> Iterator[None]:
     """Shows a layer's own Keras the call that a layer of the other Keras is in, and with it `training`."""
     outer = getattr(_innermost, "context", None)
     with contextlib.ExitStack() as stack:
@@ -66,7 +69,7 @@ def _calling_in(context: Any) -> Iterator[None]:
             _innermost.context = outer
 
 
-def _share_table(name: str, merge: Callable[[Any, Graph, Any], None]) -> None:
+def _share_table(name: str, merge: Callable[[MutableMapping[Graph, Entries], Graph, Entries], None]) -> None:
     """Makes the copy use Keras 2's table by graph, with what it had entered so far."""
     shared = keras2.internal("backend", name)
     for graph, entries in list(getattr(old_backend, name).items()):
@@ -74,11 +77,11 @@ def _share_table(name: str, merge: Callable[[Any, Graph, Any], None]) -> None:
     _patches.replace("one Keras", old_backend, name, shared)
 
 
-def _merge_variables(shared: Any, graph: Graph, variables: Iterable[Variable]) -> None:
+def _merge_variables(shared: MutableMapping[Graph, Set[Variable]], graph: Graph, variables: Set[Variable]) -> None:
     shared[graph].update(variables)
 
 
-def _merge_counters(shared: Any, graph: Graph, counters: Dict[object, int]) -> None:
+def _merge_counters(shared: MutableMapping[Graph, Counters], graph: Graph, counters: Counters) -> None:
     known = shared.setdefault(graph, counters)
     known.update({key: max(count, known[key]) for key, count in list(counters.items())})
 
@@ -93,7 +96,7 @@ def join() -> None:
     call = legacy_layers.base.Layer.__call__
 
     @functools.wraps(call)
-    def call_in_context(*args: Any, **kwargs: Any) -> Any:
+    def call_in_context(*args: object, **kwargs: object) -> Fetches:
         with _calling_in(old_layer_utils.call_context()):
             return call(*args, **kwargs)
 
@@ -101,52 +104,54 @@ def join() -> None:
 
 
 @functools.lru_cache(maxsize=None)
-def input_spec_class() -> Any:
+def input_spec_class() -> type:
     """The `InputSpec` that the layers of both accept."""
     spec = keras2.public("layers.InputSpec")
-    return spec if spec is _OldSpec else type("InputSpec", (spec, _OldSpec), {"__module__": spec.__module__})
+    return spec if spec is OldSpec else type("InputSpec", (spec, OldSpec), {"__module__": spec.__module__})
 
 
-def _for_both(spec: Any) -> Any:
-    if not isinstance(spec, _OldSpec) or isinstance(spec, input_spec_class()):
+def _for_both(spec: object) -> object:
+    if not isinstance(spec, OldSpec) or isinstance(spec, input_spec_class()):
         return spec
     twin = input_spec_class()()
     vars(twin).update(vars(spec))
     return twin
 
 
-class HoldsTfLayers(_AnyLayer):
+class HoldsTfLayers(Mixin):
     """A mixin for a Keras layer, to count those of `tf.layers` among its own: their updates, losses and state."""
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+    def __call__(self, *args: object, **kwargs: object) -> Fetches:
         with _calling_in(keras2.internal("base_layer_utils", "call_context")()):
             return super().__call__(*args, **kwargs)
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def __setattr__(self, name: str, value: object) -> None:
         super().__setattr__(name, tf.nest.map_structure(_for_both, value) if name == "input_spec" else value)
 
-    def _flatten_layers(self, recursive: bool = True, include_self: bool = True) -> Iterator[Any]:
+    def _flatten_layers(self, recursive: bool = True, include_self: bool = True) -> Iterator[Layer]:
         if not _is_split():
             return super()._flatten_layers(recursive, include_self)
         kinds = keras2.internal("base_layer", "Layer"), legacy_layers.base.Layer
         return (module for module in self._flatten_modules(recursive, include_self) if isinstance(module, kinds))
 
 
-class RefusesTfLayers(_AnyLayer):
+class RefusesTfLayers(Mixin):
     """A mixin for a Sequential or functional model, which would leave such a layer untrained."""
 
-    def _init_graph_network(self, inputs: Any, outputs: Any, *args: Any, **kwargs: Any) -> None:
+    def _init_graph_network(self, inputs: Fetches, outputs: Fetches, *args: object, **kwargs: object) -> None:
         refuse_tf_layers(_layers_behind(outputs))
         super()._init_graph_network(inputs, outputs, *args, **kwargs)
 
 
-def _layers_behind(outputs: Any) -> List[object]:
-    layers: Dict[int, object] = {}
+def _layers_behind(outputs: Fetches) -> List[Layer]:
+    layers: Dict[int, Layer] = {}
     seen, waiting = set(), tf.nest.flatten(outputs)
     while waiting:
         history = getattr(waiting.pop(), "_keras_history", None)
-        node: Any = history and history.layer._inbound_nodes[history.node_index]
-        if history and id(node) not in seen:
+        if history is None:
+            continue
+        node = history.layer._inbound_nodes[history.node_index]
+        if id(node) not in seen:
             seen.add(id(node))
             layers[id(history.layer)] = history.layer
             waiting += tf.nest.flatten(node.input_tensors)

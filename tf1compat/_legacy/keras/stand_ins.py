@@ -5,10 +5,9 @@ import functools
 from typing import Any, Dict, Tuple
 
 from tf1compat._backend.keras.keras_hooks import exported_names
-from tf1compat._backend.keras.one_family import descends_from_namesake, join
+from tf1compat._backend.keras.one_family import Mixin, descends_from_namesake, join
 
-#: The base of a mixin, which may use whatever the Keras class behind it has.
-Mixin: Any = object
+__all__ = ["Mixin", "StandIn", "describes_graph", "in_plural", "stand_in"]
 
 
 def in_plural(kwargs: Dict[str, Any]) -> Dict[str, Any]:

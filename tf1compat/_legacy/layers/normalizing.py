@@ -122,14 +122,15 @@ class Normalizing(_AnyLayer):
     def _unpartitioned(self) -> Iterator[None]:
         """A partitioned variable cannot be assigned to."""
         scope = legacy_layers.scope_of(self)
-        partitioner = scope and scope.partitioner
-        if partitioner:
-            scope.set_partitioner(None)
+        if scope is None:
+            yield
+            return
+        partitioner = scope.partitioner
+        scope.set_partitioner(None)
         try:
             yield
         finally:
-            if partitioner:
-                scope.set_partitioner(partitioner)
+            scope.set_partitioner(partitioner)
 
     @without_autograph
     def call(self, inputs: Any, training: Any = False) -> Any:
