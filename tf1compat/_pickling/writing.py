@@ -9,6 +9,7 @@ import sys
 from types import FunctionType
 
 from tf1compat import _backend, _catalog, _patches
+from tf1compat._backend.core.signatures import as_inspected_on_original
 from tf1compat._catalog import homes
 from tf1compat._pickling import instances
 from tf1compat._pickling.reading import PUBLIC, stand_in_module
@@ -57,7 +58,7 @@ def _rename_neighbours(module: str, source: str) -> None:
     """A script may hold a cell's state or a decoder's output without ever naming its class. Once for each `source`."""
     for namespace in (module, "nn.rnn_cell"):
         for name, entry in _catalog.members(namespace).items():
-            _rename(namespace, name, _if_loaded(entry.source, entry.attribute))
+            _rename(namespace, name, as_inspected_on_original(_if_loaded(entry.source, entry.attribute)))
 
 
 def as_at_home(value: object) -> object:
