@@ -72,7 +72,7 @@ COLUMN_OPS = supplied(
 TRANSFORMER = supplied(f"{_COLUMNS}.readers", "_Transformer=Transformer")
 TARGETS = unsupported(
     "ProblemType binary_svm_target get_default_binary_metrics_for_eval multi_class_target regression_target",
-    "served contrib.learn's estimators, which are not supplied.",
+    "served only the first of contrib.learn's estimators, and is not supplied.",
     "Compute the loss with tf.losses, or use a head of tf.estimator.",
 )
 

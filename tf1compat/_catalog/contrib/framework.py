@@ -1,17 +1,13 @@
 """`tf.contrib.framework`."""
 
-from tf1compat._catalog.rows import Modules, same_as, supplied, unsupported
+from tf1compat._catalog.rows import Modules, differs, same_as, supplied
 from tf1compat._catalog.slim_names import ARG_SCOPE, VARIABLES, from_slim
 
 _OURS = "tf1compat._legacy.contrib.framework"
+_TOOLS = "tf1compat._legacy.contrib.graph_tools"
 
 _CHECKPOINTS = supplied(_OURS, "init_from_checkpoint list_variables load_checkpoint load_variable")
-_GRAPHS = [
-    supplied(_OURS, "get_placeholders"),
-    unsupported(
-        "fuse_op", "is not supplied.", "Edit the GraphDef's nodes, starting from tf.graph_util.extract_sub_graph."
-    ),
-]
+_GRAPHS = [supplied(_OURS, "get_placeholders"), supplied(_TOOLS, "fuse_op")]
 _TENSORS = [
     supplied(_OURS, "assert_scalar_int reduce_sum_n remove_squeezable_dimensions with_same_shape with_shape"),
     same_as("", "assert_same_float_dtype assert_scalar convert_to_tensor_or_sparse_tensor is_tensor"),
@@ -26,7 +22,7 @@ _REMAPPING = [
     ),
 ]
 _NAMES = from_slim("framework_ops", "get_graph_from_inputs get_name_scope")
-_PRINTING = unsupported("print_op", "is not supplied.", "Use tf.print.")
+_PRINTING = [supplied(_TOOLS, "print_op"), differs("print_op", "lays out its text in another way.")]
 _PY_FUNC = supplied(_OURS, "py_func")
 _SORTING = same_as("", "argsort sort")
 _OPS = [ARG_SCOPE, VARIABLES, *_REMAPPING, _NAMES, _PY_FUNC, _SORTING]
@@ -60,11 +56,11 @@ MODULES: Modules = {
     "contrib.framework.python.framework.checkpoint_utils": [_CHECKPOINTS],
     "contrib.framework.python.framework.graph_util": _GRAPHS,
     "contrib.framework.python.framework.tensor_util": _TENSORS,
-    "contrib.framework.python.ops": [*_OPS, _PRINTING, same_as("python.ops", "audio_ops=gen_audio_ops")],
+    "contrib.framework.python.ops": [*_OPS, *_PRINTING, same_as("python.ops", "audio_ops=gen_audio_ops")],
     "contrib.framework.python.ops.arg_scope": [ARG_SCOPE],
     "contrib.framework.python.ops.checkpoint_ops": _REMAPPING,
     "contrib.framework.python.ops.ops": [_NAMES],
-    "contrib.framework.python.ops.prettyprint_ops": [_PRINTING],
+    "contrib.framework.python.ops.prettyprint_ops": _PRINTING,
     "contrib.framework.python.ops.script_ops": [_PY_FUNC],
     "contrib.framework.python.ops.sort_ops": [_SORTING],
     "contrib.framework.python.ops.variables": [VARIABLES],

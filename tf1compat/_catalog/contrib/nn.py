@@ -1,7 +1,7 @@
 """`tf.contrib.nn`."""
 
 from tf1compat._catalog.deep_paths import LEGACY, extend, gathered
-from tf1compat._catalog.rows import Modules, same_as, supplied, unsupported
+from tf1compat._catalog.rows import Modules, same_as, supplied
 
 _OURS = f"{LEGACY}.nn"
 
@@ -18,13 +18,7 @@ MODULES: Modules = gathered(
                 deprecated_flipped_sparse_softmax_cross_entropy_with_logits""",
             )
         ],
-        "sampling_ops": [
-            unsupported(
-                "rank_sampled_softmax_loss sampled_sparse_softmax_loss",
-                "is not supplied.",
-                "Use tf.nn.sampled_softmax_loss.",
-            )
-        ],
+        "sampling_ops": [supplied(f"{LEGACY}.sampled_losses", "rank_sampled_softmax_loss sampled_sparse_softmax_loss")],
         "scaled_softplus": [supplied(_OURS, "scaled_softplus")],
     },
 )
