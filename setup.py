@@ -45,7 +45,10 @@ setup(
         "keras": ["tf-keras"],
         "scipy": ["pillow", "scipy"],
         "examples": ["matplotlib", "rich", "scikit-learn"],
-        "test": ["hypothesis", "mock", "pillow", "pytest", "scipy", "setuptools", "wheel"],
+        "test": [
+            *["hypothesis", "mock", "pillow", "pytest", "pytest-xdist", "scipy", "setuptools", "wheel"],
+            'ipython; python_version >= "3.11"',
+        ],
     },
     entry_points={
         "console_scripts": ["tf1compat = tf1compat._cli:main"],

@@ -13,7 +13,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 HOME = ROOT / ".venv"
 PYTHON = str(HOME / ("Scripts" if os.name == "nt" else "bin") / "python")
-JOBS = {"demo": [str(ROOT / "examples" / "digits.py")], "test": ["-m", "pytest", "-q"]}
+JOBS = {
+    "demo": [str(ROOT / "examples" / "digits.py")],
+    # Small chunks spread the slow tests over both workers.
+    "test": ["-m", "pytest", "-q", "--numprocesses=2", "--maxschedchunk=4"],
+}
 
 
 def set_up():
@@ -25,7 +29,7 @@ def set_up():
     venv.create(HOME, with_pip=True)
     # TensorFlow's last releases for Python 3.7 and 3.8 need an up-to-date pip to be found.
     for packages in (["--upgrade", "pip"], ["--editable", f"{ROOT}[examples,test]"]):
-        if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", *packages]):
+        if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--no-compile", *packages]):
             sys.exit("The installation failed. If pip found no TensorFlow, try a Python from 3.10 to 3.13.")
     stamp.write_text(wanted)
 
@@ -34,4 +38,6 @@ if __name__ == "__main__":
     if sys.argv[1:2] not in (["demo"], ["test"]):
         sys.exit(__doc__)
     set_up()
+    # Only what is imported gets compiled. Were that not kept, each import of TensorFlow would take three times as long.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     sys.exit(subprocess.call([PYTHON, *JOBS[sys.argv[1]], *sys.argv[2:]], cwd=ROOT))

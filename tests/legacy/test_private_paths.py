@@ -4,7 +4,7 @@ import importlib
 
 import pytest
 
-from tests.support import ROOT, after_original
+from tests.support import HAS_KERAS2, ROOT, after_original
 from tf1compat import _catalog, errors
 
 
@@ -25,6 +25,8 @@ def test_every_listed_name_resolves_or_is_known_to_be_gone(tf1):
     for path, entry in listed_names():
         module, _, name = path.rpartition(".")
         _, fate = _catalog.lookup(path)
+        if name in ("DenseFeatures", "SequenceFeatures") and not HAS_KERAS2:
+            continue
         if fate is None:
             broken.append(path)
         elif fate.status == _catalog.UNSUPPORTED:
