@@ -127,3 +127,5 @@ Nest = Any
 Fetches = Any
 #: Whatever it takes as `feed_dict`, None included.
 Feeds = Any
+#: What it returns: arrays, in the nest of the fetches.
+Results = Any

@@ -1,6 +1,6 @@
 """`check_graph`: the faults that show without running anything."""
 
-from typing import Any, Iterable, List, Sequence
+from typing import Iterable, List, Sequence
 
 from tf1compat import errors
 from tf1compat._backend import tf
@@ -10,10 +10,10 @@ from tf1compat._check.step import Step
 from tf1compat._graph.functions import Library
 from tf1compat._graph.walks import ancestors
 from tf1compat._train.updates import as_ops
-from tf1compat._types import Op
+from tf1compat._types import Fetches, Op
 
 
-def check_graph(train_op: Any) -> List[Finding]:
+def check_graph(train_op: Fetches) -> List[Finding]:
     """The silent faults of a training step; an empty list if it is sound. Neither runs nor changes the graph.
 
     Finds updates that the step does not run, a cond that would skip it, races that change its result,

@@ -21,7 +21,7 @@ from tf1compat._check.step import Step
 from tf1compat._graph import steps
 from tf1compat._graph.fetches import elements_of, roots_of
 from tf1compat._graph.functions import Library
-from tf1compat._types import Feeds, Fetches, Graph, Message, Op, Session
+from tf1compat._types import Feeds, Fetches, Graph, Message, Op, Results, Session
 
 Roots = Tuple[Op, ...]
 
@@ -72,7 +72,7 @@ class Watcher:
         self._process = os.getpid() if multiprocessing.current_process().name == "MainProcess" else None
 
     def wrap(self, run: hook.Run) -> hook.Run:
-        def watched(session: Session, fetches: Fetches, feed_dict: Feeds, *rest: Optional[Message]) -> Any:
+        def watched(session: Session, fetches: Fetches, feed_dict: Feeds, *rest: Optional[Message]) -> Results:
             roots = roots_of(session.graph, fetches)
             if not self._begin(session.graph, roots):
                 return run(session, fetches, feed_dict, *rest)
@@ -87,7 +87,7 @@ class Watcher:
 
         return watched
 
-    def _look_at(self, graph: Graph, fetches: hook.Fixed, results: List[Any]) -> None:
+    def _look_at(self, graph: Graph, fetches: hook.Fixed, results: List[Results]) -> None:
         """Keras fixes its fetches in advance, so only its results can be looked at."""
         for fetch, value in zip(fetches, results):
             is_number = isinstance(value, (np.ndarray, np.floating)) and value.dtype.kind == "f" and not value.ndim
@@ -112,7 +112,7 @@ class Watcher:
                 raise SystemExit(0)
             return True
 
-    def _count(self, step: Callable[[], Any]) -> Any:
+    def _count(self, step: Callable[[], Results]) -> Results:
         try:
             result = step()
         except tf.errors.InvalidArgumentError as error:

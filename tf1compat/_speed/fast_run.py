@@ -7,7 +7,7 @@ from tf1compat._backend.session.hook import Run
 from tf1compat._backend.session.prepared_run import Options, flatten_feeds, state_of
 from tf1compat._graph.fetches import leaves_of, nest_like
 from tf1compat._speed.scheduling import ScheduledRun
-from tf1compat._types import Feeds, Fetches, Session
+from tf1compat._types import Feeds, Fetches, Results, Session
 
 #: For each session. A full cache is emptied: unlike an eviction order, that needs no lock.
 MOST_ENTRIES = 1024
@@ -41,7 +41,7 @@ def _prepare(session: Session, leaves: List[Fetches], feed_keys: List[Fetches]) 
 
 def _run_any(
     run: Run, session: Session, fetches: Fetches, feed_dict: Feeds, options: Options, run_metadata: Options
-) -> Any:
+) -> Results:
     """Nested calls, and those that the cache has yet to learn."""
     try:
         leaves = _interned(leaves_of(fetches))
@@ -81,7 +81,7 @@ def accelerate(run: Run) -> Run:
 
     def fast_run(
         self: Session, fetches: Fetches, feed_dict: Feeds = None, options: Options = None, run_metadata: Options = None
-    ) -> Any:
+    ) -> Results:
         # The commonest call, a flat list or a single fetch with a flat dict, is found without taking anything apart.
         feeds = _NO_FEEDS if feed_dict is None else feed_dict
         cache = getattr(self, _CACHE, None)

@@ -2,16 +2,16 @@
 
 import enum
 import functools
-from typing import Any, Callable, Dict, Iterable, List, Optional
+from typing import Callable, Dict, Iterable, List, Optional
 
 import numpy as np
 
 from tf1compat import _patches
 from tf1compat._backend.session import BaseSession
-from tf1compat._types import Feeds, Fetches, Message, Session
+from tf1compat._types import Feeds, Fetches, Message, Results, Session, TensorLike
 
 #: Is called as `run(session, fetches, feed_dict, options, run_metadata)`.
-Run = Callable[..., Any]
+Run = Callable[..., Results]
 #: Returns a `Run` that does its own work around the given one. May be called again for any call.
 Wrap = Callable[[Run], Run]
 
@@ -62,7 +62,7 @@ def _places_from(first: Place) -> List[Place]:
     return [place for place in _wraps if place >= first]
 
 
-def _call_fixed(call: Callable[[], Any], session: Session, fetches: Iterable[Fetches], feed_dict: Feeds) -> Any:
+def _call_fixed(call: Callable[[], Results], session: Session, fetches: Iterable[Fetches], feed_dict: Feeds) -> Results:
     run = _wrapped(lambda *_: call(), _places_from(Place.CHECKER))
     return run(session, Fixed(fetches), feed_dict, None, None)
 
@@ -78,7 +78,7 @@ def _run(plain: Run) -> Run:
         feed_dict: Feeds = None,
         options: Optional[Message] = None,
         run_metadata: Optional[Message] = None,
-    ) -> Any:
+    ) -> Results:
         return _chain(self, fetches, feed_dict, options, run_metadata)
 
     return run
@@ -90,7 +90,7 @@ def _make_callable(plain: Run) -> Run:
         if feed_list is not None:
             return direct  # It calls `run`.
 
-        def call(*arguments: Message, **options: Message) -> Any:
+        def call(*arguments: Message, **options: Message) -> Results:
             is_misuse = (arguments or options) and not accept_options
             if is_misuse or not _places_from(Place.TUNER):
                 return direct(*arguments, **options)
@@ -102,13 +102,13 @@ def _make_callable(plain: Run) -> Run:
 
 
 def _partial_run(plain: Run) -> Run:
-    def partial_run(self: Session, handle: str, fetches: Fetches, feed_dict: Feeds = None) -> Any:
+    def partial_run(self: Session, handle: str, fetches: Fetches, feed_dict: Feeds = None) -> Results:
         return _call_fixed(lambda: [plain(self, handle, fetches, feed_dict)], self, [fetches], feed_dict)[0]
 
     return partial_run
 
 
-def _owned(value: Any) -> Any:
+def _owned(value: Results) -> Results:
     """Unlike 1.15's, the callables of later releases hand out the very buffers of variables and constants."""
     return value.copy() if isinstance(value, np.ndarray) and not value.flags.owndata else value
 
@@ -118,7 +118,7 @@ def _make_keras_function(plain: Run) -> Run:
         direct = plain(self, callable_options)
         fetches, fed = [*callable_options.fetch, *callable_options.target], list(callable_options.feed)
 
-        def call(*values: Any, **options: Message) -> List[Any]:
+        def call(*values: TensorLike, **options: Message) -> List[Results]:
             results = _call_fixed(lambda: direct(*values, **options), self, fetches, dict(zip(fed, values)))
             return list(map(_owned, results))
 

@@ -14,7 +14,7 @@ from tensorflow.python.util import nest
 
 from tf1compat._backend import moved, tf
 from tf1compat._backend.session import BaseSession, caller_thread
-from tf1compat._types import Feeds, Fetches, Message, Session, Tensor, TensorLike
+from tf1compat._types import Feeds, Fetches, Message, Results, Session, Tensor, TensorLike
 
 c_api: Any = sessions.tf_session
 #: For each fed port of the C graph.
@@ -140,7 +140,7 @@ class PreparedRun:
 
     def execute(
         self, session: Session, arrays: Arrays, options: Options, run_metadata: Options, inline: bool
-    ) -> List[Any]:
+    ) -> List[Results]:
         """One result for each fetch. `inline` keeps the kernels in this thread: see `caller_thread.is_possible`."""
         if options is not None or run_metadata is not None:
             outputs = self._call_with_buffers(session, options, arrays, run_metadata, inline)
@@ -150,13 +150,15 @@ class PreparedRun:
         results = [outputs[place] for place in self._places]
         return self._build_results(results) if self._has_composites else results
 
-    def _call(self, session: Session, options: Any, arrays: Arrays, metadata: Any, inline: bool) -> List[Any]:
+    def _call(
+        self, session: Session, options: Optional[Message], arrays: Arrays, metadata: Optional[Message], inline: bool
+    ) -> List[Results]:
         call = session._call_tf_sessionrun, options, arrays, self._ports, self._targets, metadata
         return session._do_call(caller_thread.call_as_pool, *call) if inline else session._do_call(*call)
 
     def _call_with_buffers(
         self, session: Session, options: Options, arrays: Arrays, run_metadata: Options, inline: bool
-    ) -> List[Any]:
+    ) -> List[Results]:
         serialized = options.SerializeToString() if options else b""
         # Any option but tracing, a timeout for one, may need the threads.
         inline = inline and (not options or all(field.name == "trace_level" for field, _ in options.ListFields()))

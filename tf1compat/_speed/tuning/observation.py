@@ -17,7 +17,7 @@ from tf1compat._speed.tuning import cache, choices, lstm_loops
 from tf1compat._speed.tuning.capture import Capture, Step
 from tf1compat._speed.tuning.replica import Export
 from tf1compat._speed.tuning.search import Change
-from tf1compat._types import Feeds, Fetches, Graph, Op, Session
+from tf1compat._types import Feeds, Fetches, Graph, Message, Op, Results, Session
 
 #: Enough to have met each of the steps that take turns, as in a GAN.
 ENOUGH_TRAINING_STEPS = 20
@@ -47,7 +47,9 @@ class Observation:
         self.refusal: Optional[Exception] = None
         self._calls: Dict[Any, _Call] = {}
 
-    def run(self, run: hook.Run, session: Session, fetches: Fetches, feed_dict: Feeds, *more: Any) -> Any:
+    def run(
+        self, run: hook.Run, session: Session, fetches: Fetches, feed_dict: Feeds, *more: Optional[Message]
+    ) -> Results:
         """Makes the call, once."""
         leaves = leaves_of(fetches)
         key = tuple([leaf if type(leaf) is str else id(leaf) for leaf in leaves])
@@ -68,7 +70,9 @@ class Observation:
             call.feed_shapes.add(tuple(value.shape for value in feed_dict.values() if isinstance(value, np.ndarray)))
         return results
 
-    def _run_and_capture(self, call: _Call, run: hook.Run, fetches: Fetches, feed_dict: Feeds, *more: Any) -> Any:
+    def _run_and_capture(
+        self, call: _Call, run: hook.Run, fetches: Fetches, feed_dict: Feeds, *more: Optional[Message]
+    ) -> Results:
         capture = self._begin(call, fetches, feed_dict)
         if capture is None:
             return run(fetches, feed_dict, *more)

@@ -16,7 +16,7 @@ from tf1compat._speed.tuning.capture import Untunable
 from tf1compat._speed.tuning.choices import Choices
 from tf1compat._speed.tuning.fingerprint import fingerprint
 from tf1compat._speed.tuning.observation import ENOUGH_TRAINING_STEPS, Observation
-from tf1compat._types import Feeds, Fetches, Session
+from tf1compat._types import Feeds, Fetches, Message, Results, Session
 
 #: In one process. A search over architectures would otherwise spend its time measuring.
 MOST_MEASUREMENTS = 3
@@ -69,8 +69,12 @@ class Tuner:
 
     def wrap(self, run: hook.Run) -> hook.Run:
         def watched(
-            session: Session, fetches: Fetches, feed_dict: Feeds = None, options: Any = None, run_metadata: Any = None
-        ) -> Any:
+            session: Session,
+            fetches: Fetches,
+            feed_dict: Feeds = None,
+            options: Optional[Message] = None,
+            run_metadata: Optional[Message] = None,
+        ) -> Results:
             watch: Any = getattr(session, _WATCH, False)
             if watch is False:
                 watch = self._open(session)
