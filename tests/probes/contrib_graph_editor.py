@@ -152,3 +152,19 @@ def _error_of(call):
         call()
     except (TypeError, ValueError) as error:
         return "TypeError" if isinstance(error, TypeError) else "ValueError"
+
+
+def probe_copy_graph(tf):
+    copying, other = tf.contrib.copy_graph, tf.Graph()
+    fed, weights = tf.placeholder(tf.float32, [2], "fed"), tf.Variable([2.0, 3.0], name="weights")
+    tf.add_to_collection("mine", weights)
+    with tf.control_dependencies([tf.assign_add(weights, [1.0, 0.0])]):
+        total = tf.reduce_sum(tf.assign_add(weights, fed) * fed, name="total")
+    tf.add_to_collection("losses", total)
+    twin = copying.copy_variable_to_graph(weights, other, "twin")
+    copied = copying.copy_op_to_graph(total, other, [twin], "twin")
+    with tf.Session(graph=other) as session:
+        session.run(twin.initializer)
+        value = session.run(copied, {copying.get_copied_op(fed, other, "twin"): [1.0, 10.0]})
+    members = {key: [item.name for item in other.get_collection(key)] for key in other.get_all_collection_keys()}
+    return [value, members, copying.copy_op_to_graph(total, other, [twin], "twin") is copied]

@@ -28,10 +28,7 @@ _HEADS = [
 _HOOKS = [same_as("estimator.experimental", "InMemoryEvaluatorHook make_stop_at_checkpoint_step_hook")]
 _LOGIT_FNS = [same_as("estimator.experimental", "call_logit_fn dnn_logit_fn_builder linear_logit_fn_builder")]
 _MULTI_HEAD = [unsupported("multi_head", "is not supplied.", "Use tf.estimator.MultiHead.")]
-_TOWERS = (
-    "is not supplied.",
-    "Leave it out, and for several GPUs give RunConfig train_distribute=tf.distribute.MirroredStrategy().",
-)
+_TOWERS = supplied(f"{_ESTIMATOR}.towers", "TowerOptimizer replicate_model_fn")
 _TREES = ("needs kernels that TensorFlow has removed.", "Use TensorFlow Decision Forests or scikit-learn.")
 _ANNOTATIONS = ("is not supplied.", "Use tf.estimator.DNNClassifier or DNNRegressor, which train the same model.")
 _RNN = ("is not supplied.", "Write a model_fn around tf.nn.dynamic_rnn.")
@@ -46,14 +43,13 @@ MODULES: Modules = {
         *_MULTI_HEAD,
         same_as("estimator.experimental", "build_raw_supervised_input_receiver_fn"),
         same_as("python.estimator.export.export", "build_supervised_input_receiver_fn_from_input_fn"),
-        unsupported("replicate_model_fn TowerOptimizer", *_TOWERS),
+        _TOWERS,
         unsupported("boosted_trees_classifier_train_in_memory boosted_trees_regressor_train_in_memory", *_TREES),
         unsupported("DNNClassifierWithLayerAnnotations DNNRegressorWithLayerAnnotations", *_ANNOTATIONS),
         unsupported("RNNClassifier RNNEstimator", *_RNN),
         unsupported("SavedModelEstimator", *_SAVED_MODEL),
     ],
     _DEEP: [
-        unsupported("replicate_model_fn", *_TOWERS),
         unsupported("boosted_trees", *_TREES),
         unsupported("dnn_with_layer_annotations", *_ANNOTATIONS),
         unsupported("rnn", *_RNN),
@@ -67,4 +63,5 @@ MODULES: Modules = {
     f"{_DEEP}.head": _HEADS,
     f"{_DEEP}.hooks": _HOOKS,
     f"{_DEEP}.logit_fns": _LOGIT_FNS,
+    f"{_DEEP}.replicate_model_fn": [_TOWERS],
 }
