@@ -1,8 +1,10 @@
 """tf.contrib.learn's estimators: what they learn, report, store and export."""
 
 import functools
+import inspect
 import os
 import tempfile
+import unittest
 
 import numpy as np
 
@@ -217,3 +219,86 @@ def probe_cluster_settings(tf):
     cluster = '{"cluster": {"ps": ["localhost:1"], "worker": ["localhost:2", "localhost:3"]}, "task": %s}'
     tasks = ['{"type": "worker", "index": %d}' % index for index in range(3)]
     return [settings("{}"), *(settings(cluster % task) for task in tasks)]
+
+
+@_in_a_folder
+def probe_logistic_regressor_fed_by_a_generator(tf, folder):
+    def examples():
+        yield from ({"x": row, "y": np.float32(label % 2)} for row, label in zip(X, CLASSES))
+
+    def model_fn(features, labels, mode):
+        chances = tf.sigmoid(tf.tensordot(features["x"], tf.Variable([1.0, -1.0, 0.5]), 1))
+        loss = tf.constant(0.0) if labels is None else tf.losses.log_loss(labels, chances)
+        optimizer = tf.train.GradientDescentOptimizer(0.5)
+        return chances, loss, optimizer.minimize(loss, tf.train.get_global_step()) if mode == "train" else None
+
+    learn, inputs = tf.contrib.learn, kit.module(tf, "contrib.learn.python.learn.learn_io.generator_io")
+    input_fn = inputs.generator_input_fn(examples, "y", batch_size=4, shuffle=False)
+    estimator = learn.LogisticRegressor(model_fn, [0.4], folder).fit(input_fn=input_fn)
+    serving = learn.utils.build_default_serving_input_fn({"x": tf.placeholder(tf.float32, [None, 3], "x")})
+    predictor = tf.contrib.predictor.from_contrib_estimator(estimator, serving)
+    written = tf.contrib.testing.simple_values_from_events
+    scores = estimator.evaluate(input_fn=input_fn)
+    return [scores, predictor({"x": X}), written(tf.contrib.testing.latest_events(f"{folder}/eval"), ["auc"])]
+
+
+def probe_scikit_helpers(tf):
+    helpers = kit.module(tf, "contrib.learn.python.learn.estimators._sklearn")
+    parts = helpers.train_test_split(X, CLASSES, test_size=0.35, random_state=3)
+    return [parts, helpers.accuracy_score(CLASSES, CLASSES % 2), helpers.mean_squared_error(X[:, :1], AMOUNTS)]
+
+
+def probe_fake_summary_writer(tf):
+    fake = tf.contrib.testing.FakeSummaryWriter
+    step = tf.assign_add(tf.train.get_or_create_global_step(), 1)
+    fake.install()
+    try:
+        hook = tf.train.SummarySaverHook(1, output_dir="nowhere", summary_op=tf.summary.scalar("twice", 2 * step))
+        with tf.train.MonitoredSession(hooks=[hook]) as session:
+            session.run(step)
+        writer = tf.summary.FileWriterCache.get("nowhere")
+    finally:
+        fake.uninstall()
+        tf.summary.FileWriterCache.clear()
+    ((at, _),) = writer.summaries.items()
+
+    def holds(value):
+        try:
+            writer.assert_summaries(unittest.TestCase(), "nowhere", expected_summaries={at: {"twice": value}})
+        except AssertionError:
+            return False
+        return True
+
+    return [holds(2.0), holds(3.0), os.path.exists("nowhere")]
+
+
+@_in_a_folder
+def probe_saving_and_counting_monitors(tf, folder):
+    monitors, step = tf.contrib.learn.monitors, tf.train.get_or_create_global_step()
+    watchers = [monitors.CheckpointSaver(folder, save_steps=3, saver=tf.train.Saver()), monitors.StepCounter(2, folder)]
+    with tf.Session() as session:
+        session.run(step.initializer)
+        for watcher in watchers:
+            watcher.begin()
+            for count in range(1, 7):
+                watcher.step_begin(count)
+                watcher.step_end(count, {})
+                watcher.post_step(count, session)
+            watcher.end(session)
+    tf.summary.FileWriterCache.get(folder).flush()
+    saved = tf.train.get_checkpoint_state(folder).all_model_checkpoint_paths
+    return [list(map(os.path.basename, saved)), [event.step for event in tf.contrib.testing.latest_summaries(folder)]]
+
+
+def probe_only_the_best_is_exported(tf):
+    class Exporter:
+        def export_savedmodel(self, folder, serving_input_fn, checkpoint_path, **options):
+            return [os.path.basename(folder), checkpoint_path]
+
+    exporting = kit.module(tf, "contrib.learn.python.learn.utils.saved_model_export_utils")
+    strategy = exporting.make_best_model_export_strategy(None, exports_to_keep=None)
+    return [strategy.export(Exporter(), "out", f"run/ckpt-{loss}", {"loss": loss}) for loss in (2, 3, 1, 1)]
+
+
+def probe_signatures_of_estimator(tf):
+    return [inspect.getfullargspec(getattr(tf.estimator.Estimator, name)).args for name in ("train", "predict")]

@@ -145,6 +145,12 @@ def head(kind: str, **options: Any) -> Any:
     return factories[kind](**options)
 
 
+def enqueue_data(data: Any, capacity: int, **options: Any) -> Any:
+    """A queue that a runner feeds from arrays, a DataFrame or a generator function."""
+    feeding = importlib.import_module("tensorflow_estimator.python.estimator.inputs.queues.feeding_functions")
+    return feeding._enqueue_data(data, capacity, **options)
+
+
 class OwnCluster:
     """A base for a RunConfig that reads the cluster in TF_CONFIG by rules of its own."""
 

@@ -5,6 +5,7 @@ import pickletools
 import numpy as np
 import pytest
 
+from tests.probes import kit
 from tests.support import ROOT, after_original
 from tf1compat import errors
 
@@ -65,3 +66,20 @@ def test_csv_that_is_shorter_than_its_header_says(tf1, tmp_path):
     (tmp_path / "cut.csv").write_text("3,1\n1,0\n")
     with pytest.raises(errors.InvalidValueError, match="cut.csv"):
         tf1.contrib.learn.datasets.load_iris(tmp_path / "cut.csv")
+
+
+def test_iris_is_the_copy_that_the_original_shipped(tf1):
+    pytest.importorskip("sklearn")
+    sizes, species = tf1.contrib.learn.datasets.load_dataset("iris")
+    assert sizes.sum(0) == pytest.approx([876.5, 458.1, 563.8, 179.8])
+    assert np.bincount(species).tolist() == [50, 50, 50]
+
+
+def test_old_exports_go_from_their_own_folder_alone(tf1, tmp_path):
+    for folder in ("run[1]", "run1"):
+        for name in ("1500000000", "1600000000", "notes"):
+            (tmp_path / folder / name).mkdir(parents=True)
+    exporting = kit.module(tf1, "contrib.learn.python.learn.utils.saved_model_export_utils")
+    exporting.garbage_collect_exports(str(tmp_path / "run[1]"), 1)
+    assert sorted(path.name for path in (tmp_path / "run[1]").iterdir()) == ["1600000000", "notes"]
+    assert len(list((tmp_path / "run1").iterdir())) == 3

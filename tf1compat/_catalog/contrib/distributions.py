@@ -66,7 +66,7 @@ MODULES: Modules = {
             "estimator": [
                 unsupported(
                     "estimator_head_distribution_regression",
-                    "belongs to contrib's own estimators, which are not supplied.",
+                    "is not supplied.",
                     "In a tf.estimator model_fn, use the mean of -log_prob(labels) as the loss.",
                 )
             ],

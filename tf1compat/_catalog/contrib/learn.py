@@ -12,7 +12,8 @@ _CATEGORICAL = supplied(f"{_OURS}.vocabulary", "CategoricalProcessor")
 _VOCABULARY = supplied(f"{_OURS}.vocabulary", "CategoricalVocabulary")
 _BUNDLED = [
     supplied(f"{_OURS}.datasets", "load_boston load_iris"),
-    differs("load_boston load_iris", "needs data_path, since TensorFlow no longer ships the file."),
+    differs("load_boston", "needs data_path, since TensorFlow no longer ships the file."),
+    differs("load_iris", "needs data_path or scikit-learn, since TensorFlow no longer ships the file."),
 ]
 
 
@@ -44,6 +45,7 @@ _ESTIMATORS = {
     ],
     "head": [_ours("heads", f"{_HEADS} Head loss_only_head no_op_train_fn")],
     "linear": [_ours("canned", "LinearClassifier LinearEstimator LinearRegressor")],
+    "logistic_regressor": [_ours("canned", "LogisticRegressor")],
     "metric_key": [_ours("keys", "MetricKey")],
     "model_fn": [_ours("keys", "ModeKeys"), _ours("results", "ModelFnOps")],
     "prediction_key": [_ours("keys", "PredictionKey")],
@@ -53,7 +55,6 @@ _ALL_ESTIMATORS = [
     *(row for rows in _ESTIMATORS.values() for row in rows),
     _missing("DynamicRnnEstimator PredictionType", "Call tf.nn.dynamic_rnn in the model_fn of an Estimator."),
     _missing("KMeansClustering", "Use tf.estimator.experimental.KMeans."),
-    _missing("LogisticRegressor", "Give your logits to multi_class_head(2) in the model_fn of an Estimator."),
     _missing("SVM", "Use LinearEstimator with binary_svm_head."),
 ]
 _IO = {
@@ -71,7 +72,7 @@ _IO = {
     "pandas_io": [_ours("feeding", "extract_pandas_data extract_pandas_labels extract_pandas_matrix")],
 }
 _ALL_IO = [*_IO["graph_io"], *_IO["pandas_io"], _missing("extract_dask_data extract_dask_labels", "Call .compute().")]
-_INPUT_FNS = _ours("reading", "numpy_input_fn pandas_input_fn")
+_INPUT_FNS = _ours("reading", "generator_input_fn numpy_input_fn pandas_input_fn")
 _SERVING = _ours("exporting", "InputFnOps build_default_serving_input_fn build_parsing_serving_input_fn")
 _STRATEGY = _ours("exporting", "make_export_strategy")
 _FILES = {
@@ -108,7 +109,23 @@ MODULES: Modules = {
     **{f"{_HOME}.estimators.{file}": rows for file, rows in _ESTIMATORS.items()},
     f"{_HOME}.estimators": _ALL_ESTIMATORS,
     f"{_HOME}.estimators.head": [*_ESTIMATORS["head"], _ours("heads", " ".join(f"_{n}={n}" for n in _HEADS.split()))],
-    f"{_HOME}.learn_io": [*_ALL_IO, _INPUT_FNS],
+    f"{_HOME}.estimators._sklearn": [
+        *_ESTIMATORS["_sklearn"],
+        _ours("estimator", "BaseEstimator=Parameters"),
+        _ours("scikit", "accuracy_score mean_squared_error train_test_split"),
+    ],
+    f"{_HOME}.estimators.estimator_test_utils": [_ours("scikit", "assert_estimator_contract assert_in_range")],
+    f"{_HOME}.estimators.test_data": [
+        _ours(
+            "scikit",
+            """get_quantile_based_buckets iris_input_logistic_fn iris_input_multiclass_fn
+            prepare_iris_data_for_logistic_regression""",
+        )
+    ],
+    f"{_HOME}.learn_io.generator_io": [_ours("reading", "generator_input_fn")],
+    f"{_HOME}.learn_io.numpy_io": [_ours("reading", "numpy_input_fn")],
+    f"{_HOME}.learn_io.pandas_io": [*_IO["pandas_io"], _ours("reading", "pandas_input_fn")],
+    f"{_HOME}.learn_io": [*_ALL_IO, _INPUT_FNS, _missing("data_feeder", "Pass x and y to fit, or use numpy_input_fn.")],
     f"{_HOME}.learn_runner": [_ours("experiment", "run"), _missing("tune", "Call run once for each trial.")],
     f"{_HOME}.models": [
         _ours(
@@ -119,11 +136,11 @@ MODULES: Modules = {
     f"{_HOME}.monitors": [
         _ours(
             "monitors",
-            """BaseMonitor CaptureVariable EveryN LoggingTrainable NanLoss PrintTensor RunHookAdapterForMonitors
-            StopAtStep SummarySaver ValidationMonitor replace_monitors_with_hooks""",
+            """BaseMonitor CaptureVariable CheckpointSaver EveryN LoggingTrainable NanLoss PrintTensor StepCounter
+            RunHookAdapterForMonitors StopAtStep SummarySaver ValidationMonitor replace_monitors_with_hooks""",
         ),
         _DIVERGED,
-        _missing("CheckpointSaver StepCounter get_default_monitors", "Leave it out: fit does that, as RunConfig says."),
+        _missing("get_default_monitors", "Leave it out: fit does that, as RunConfig says."),
         _missing("ExportMonitor", "Give an Experiment export_strategies and checkpoint_and_export=True."),
         _missing("GraphDump", "Use CaptureVariable for the tensors that you want."),
     ],
@@ -135,8 +152,16 @@ MODULES: Modules = {
     f"{_HOME}.utils.input_fn_utils": [_SERVING],
     f"{_HOME}.utils.saved_model_export_utils": [
         _STRATEGY,
-        _ours("exporting", "garbage_collect_exports make_parsing_export_strategy"),
-        _missing("BestModelSelector make_best_model_export_strategy", "Use tf.estimator.BestExporter."),
+        _ours(
+            "exporting",
+            """BestModelSelector DEFAULT_INPUT_ALTERNATIVE_KEY=DEFAULT_INPUTS build_standardized_signature_def
+            garbage_collect_exports get_input_alternatives get_output_alternatives make_best_model_export_strategy
+            make_parsing_export_strategy""",
+        ),
+        same_as("python.estimator.export.export", "get_temp_export_dir get_timestamped_export_dir"),
+        _missing("build_all_signature_defs", "Call build_standardized_signature_def for each signature."),
+        _missing("extend_export_strategy", "Write an export_fn that calls the other strategy, for an ExportStrategy."),
+        _missing("get_most_recent_export", "Take the highest of the folders' names, which are time stamps."),
     ],
     f"{_HOME}.datasets": [
         *_BUNDLED,

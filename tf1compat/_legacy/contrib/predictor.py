@@ -5,7 +5,7 @@ from typing import Any, Dict, Optional
 
 from tf1compat._backend import tf
 from tf1compat._legacy.stored import graphs
-from tf1compat.errors import InvalidValueError
+from tf1compat.errors import InvalidTypeError, InvalidValueError
 
 _DEFAULT_SIGNATURE = "serving_default"
 
@@ -81,3 +81,28 @@ def from_estimator(
         signature = outputs[output_key or _DEFAULT_SIGNATURE].as_signature_def(receiver.receiver_tensors)
         creator = tf.train.ChiefSessionCreator(config=config, checkpoint_dir=estimator.model_dir)
         return Predictor(graph, tf.train.MonitoredSession(creator), *_names(signature))
+
+
+def from_contrib_estimator(
+    estimator: Any,
+    prediction_input_fn: Any,
+    input_alternative_key: Optional[str] = None,
+    output_alternative_key: Optional[str] = None,
+    graph: Any = None,
+    config: Any = None,
+) -> Predictor:
+    """`output_alternative_key` picks a head, if the estimator has several."""
+    from tf1compat._legacy.contrib.learn import exporting  # Slow: it loads Estimator.
+
+    if not hasattr(estimator, "_get_predict_ops"):
+        raise InvalidTypeError(f"A {type(estimator).__name__} is no estimator of contrib.learn. Use from_estimator.")
+    if input_alternative_key not in (None, exporting.DEFAULT_INPUTS):
+        raise InvalidValueError(f"There are no inputs called {input_alternative_key!r}. Leave the key out.")
+    with (graph or tf.Graph()).as_default() as graph:
+        features, _, inputs = prediction_input_fn()
+        model = estimator._get_predict_ops(features)
+        creator = tf.train.ChiefSessionCreator(config=config, checkpoint_dir=estimator.model_dir)
+        predictor = Predictor(graph, tf.train.MonitoredSession(creator), {}, {})
+    offers, key = exporting.get_output_alternatives(model, output_alternative_key)
+    predictor.feed_tensors, predictor.fetch_tensors = inputs, offers[key][1]
+    return predictor

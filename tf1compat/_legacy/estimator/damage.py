@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import inspect
 from typing import Any, Callable, Iterator
 
 from tf1compat import _patches
@@ -38,6 +39,8 @@ def _guarded_generator(method: Method) -> Method:
 
 
 def guard_restores(estimator_class: Any) -> None:
-    for name in ("train", "evaluate", "export_saved_model"):
-        _patches.replace("estimator errors", estimator_class, name, _guarded(getattr(estimator_class, name)))
-    _patches.replace("estimator errors", estimator_class, "predict", _guarded_generator(estimator_class.predict))
+    for name in ("train", "evaluate", "export_saved_model", "predict"):
+        method = getattr(estimator_class, name)
+        guarded: Any = (_guarded_generator if name == "predict" else _guarded)(method)
+        guarded.__signature__ = inspect.signature(method)  # getfullargspec does not look behind a wrapper.
+        _patches.replace("estimator errors", estimator_class, name, guarded)

@@ -15,7 +15,8 @@ from tf1compat._legacy.contrib.learn.common import (
 )
 from tf1compat._legacy.contrib.learn.estimator import Estimator
 from tf1compat._legacy.contrib.learn.heads import Head, multi_class_head, regression_head
-from tf1compat._legacy.contrib.learn.results import MetricSpec, ModelFnOps
+from tf1compat._legacy.contrib.learn.keys import MetricKey, ModeKeys, ProblemType
+from tf1compat._legacy.contrib.learn.results import Alternatives, MetricSpec, ModelFnOps
 from tf1compat._types import Optimizer, Tensor
 from tf1compat.errors import InvalidValueError
 
@@ -271,3 +272,36 @@ class DNNLinearCombinedRegressor(_Regressor):
         fix_global_step_increment_bug: bool = False,
     ) -> None:
         super().__init__(networks.combined, arguments(locals()))
+
+
+def LogisticRegressor(
+    model_fn: Callable[..., Any],
+    thresholds: Optional[Sequence[float]] = None,
+    model_dir: Optional[str] = None,
+    config: Config = None,
+    feature_engineering_fn: Engineering = None,
+) -> Estimator:
+    """Scores the predictions of `model_fn` as the chances of the label 1."""
+
+    def scored(features: Data, labels: Data, mode: str, params: Dict[str, Any]) -> ModelFnOps:
+        chances, loss, train_op = model_fn(features, labels, mode)
+        metrics = _logistic_metrics(labels, chances, params["thresholds"] or [0.5]) if mode == ModeKeys.EVAL else None
+        offers: Alternatives = {"head": (ProblemType.LOGISTIC_REGRESSION, {"predictions": chances})}
+        return ModelFnOps(mode, chances, loss, train_op, metrics, offers)
+
+    return Estimator(scored, model_dir, config, {"thresholds": thresholds}, feature_engineering_fn)
+
+
+def _logistic_metrics(labels: Data, chances: Tensor, levels: Sequence[float]) -> Metrics:
+    (labels,) = tf.nest.flatten(labels)
+    found = {MetricKey.AUC: tf.metrics.auc(labels, chances), MetricKey.PREDICTION_MEAN: tf.metrics.mean(chances)}
+    found[MetricKey.LABEL_MEAN] = found[MetricKey.ACCURACY_BASELINE] = tf.metrics.mean(labels)
+    rates = {
+        MetricKey.ACCURACY_MEAN: tf.metrics.accuracy,
+        MetricKey.PRECISION_MEAN: tf.metrics.precision,
+        MetricKey.RECALL_MEAN: tf.metrics.recall,
+    }
+    for level in levels:
+        guesses = tf.cast(chances >= level, tf.float32)
+        found.update({name % level: rate(labels, guesses) for name, rate in rates.items()})
+    return found

@@ -72,10 +72,11 @@ class RunConfig(ClusterConfig, OwnCluster, api.RunConfig):  # type: ignore
         session_creation_timeout_secs: int = 7200,
     ) -> None:
         given = arguments(locals())
-        if save_checkpoints_secs == 0:  # Not given.
-            given["save_checkpoints_secs"] = 600 if save_checkpoints_steps is None else None
-        shared = [*_HARMLESS_TO_CHANGE, "model_dir", "protocol", "session_creation_timeout_secs"]
-        api.RunConfig.__init__(self, **{name: given[name] for name in shared})
+        shared = {*_HARMLESS_TO_CHANGE, "model_dir", "protocol", "session_creation_timeout_secs"}
+        api.RunConfig.__init__(self, **{name: given[name] for name in shared - {"save_checkpoints_secs"}})
+        # Zero stands for not given. Seconds beside steps are refused only once there is something to save.
+        usual_secs = 600 if save_checkpoints_steps is None else None
+        self._save_checkpoints_secs = usual_secs if save_checkpoints_secs == 0 else save_checkpoints_secs
         ClusterConfig.__init__(self, master, evaluation_master)
         # For the servers that an Experiment starts. As on 1.15, an estimator's sessions take `session_config` alone.
         self._tf_config = tf.ConfigProto(

@@ -1,6 +1,7 @@
 """The containers of tf.contrib.learn.datasets, and its CSV loaders."""
 
 import csv
+import importlib.util
 import io
 import os
 from typing import Any, List, NamedTuple
@@ -57,12 +58,15 @@ def load_csv_with_header(filename: Any, target_dtype: Any, features_dtype: Any, 
 
 
 def load_iris(data_path: Any = None) -> Dataset:
-    if data_path is None:
+    if data_path is not None:
+        return load_csv_with_header(data_path, int, float)
+    if not importlib.util.find_spec("sklearn"):
         raise UnsupportedError(
-            "load_iris() read a file that TensorFlow no longer ships.\n"
-            "Pass data_path, or use sklearn.datasets.load_iris."
+            "load_iris() read a file that TensorFlow no longer ships.\nPass data_path, or install scikit-learn."
         )
-    return load_csv_with_header(data_path, int, float)
+    sizes, species = importlib.import_module("sklearn.datasets").load_iris(return_X_y=True)
+    sizes[[34, 37]] = sizes[9]  # TensorFlow's copy was UCI's, which has these two rows wrong.
+    return Dataset(sizes, species)
 
 
 def load_boston(data_path: Any = None) -> Dataset:

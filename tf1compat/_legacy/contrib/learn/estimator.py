@@ -68,7 +68,7 @@ class Evaluable(abc.ABC):
     ) -> Scores: ...
 
 
-class _Parameters:
+class Parameters:
     """scikit-learn's way to read and set the public attributes."""
 
     def get_params(self, deep: bool = True) -> Dict[str, Any]:
@@ -77,7 +77,7 @@ class _Parameters:
         inner = {f"{name}__{key}": value for name in holders for key, value in holders[name].get_params().items()}
         return {**own, **inner}
 
-    def set_params(self, **params: object) -> "_Parameters":
+    def set_params(self, **params: object) -> "Parameters":
         for path, value in params.items():
             name, _, rest = path.partition("__")
             if name not in self.get_params():
@@ -135,7 +135,7 @@ def _joined(batches: Iterator[Data]) -> Data:
 
 
 @never_calls("_evaluate_model _extract_metric_update_ops _infer_model _predict_generator _train_model")
-class BaseEstimator(_Parameters, Evaluable, Trainable):
+class BaseEstimator(Parameters, Evaluable, Trainable):
     def __init__(self, model_dir: Optional[str] = None, config: Config = None) -> None:
         config = RunConfig() if config is None else config
         if model_dir and config.model_dir and str(model_dir) != config.model_dir:
@@ -387,7 +387,7 @@ class Estimator(BaseEstimator):
         return self._core(build).export_savedmodel(export_dir_base, receive, *options)
 
 
-class SKCompat(_Parameters):
+class SKCompat(Parameters):
     def __init__(self, estimator: BaseEstimator) -> None:
         self._estimator = estimator
 

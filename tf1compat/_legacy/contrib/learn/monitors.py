@@ -1,8 +1,9 @@
 """Monitors, which came before SessionRunHooks. They count steps from one, and one hook drives them all."""
 
 import copy
+import os
 import time
-from typing import Any, Dict, List, Optional, Sequence
+from typing import Any, Dict, List, Optional, Sequence, Tuple
 
 import numpy as np
 
@@ -23,6 +24,11 @@ from tf1compat.errors import InvalidValueError
 
 #: What the monitors asked for in a step, each under the tensor or the name that it was asked by.
 Outputs = Dict[Any, Any]
+
+
+def _output(outputs: Outputs, asked: Any) -> Any:
+    """A loop of the user's own may file a tensor's value under its name."""
+    return outputs[asked if asked in outputs else asked.name]
 
 
 class BaseMonitor:
@@ -158,7 +164,7 @@ class NanLoss(EveryN):
         return [self._loss]
 
     def every_n_step_end(self, step: int, outputs: Outputs) -> bool:
-        has_diverged = bool(np.isnan(outputs[self._loss]))
+        has_diverged = bool(np.isnan(_output(outputs, self._loss)))
         if has_diverged and self._fails:
             raise tf.train.NanLossDuringTrainingError
         return has_diverged
@@ -183,13 +189,69 @@ class SummarySaver(EveryN):
     def every_n_step_end(self, step: int, outputs: Outputs) -> bool:
         self._writer = self._writer or tf.summary.FileWriterCache.get(self._folder or self._estimator.model_dir)
         if self._op is not None:
-            self._writer.add_summary(outputs[self._op], step)
+            self._writer.add_summary(_output(outputs, self._op), step)
         return False
 
     def end(self, session: Optional[Session] = None) -> None:
         super().end(session)
         if self._writer:
             self._writer.flush()
+
+
+class StepCounter(EveryN):
+    def __init__(self, every_n_steps: int = 100, output_dir: Optional[str] = None, summary_writer: Any = None) -> None:
+        super().__init__(every_n_steps)
+        self._folder, self._writer = output_dir, summary_writer
+        self._mark: Optional[Tuple[int, float]] = None
+
+    def every_n_step_end(self, step: int, outputs: Outputs) -> bool:
+        earlier, self._mark = self._mark, (step, time.perf_counter())
+        folder = self._folder or getattr(self._estimator, "model_dir", None)
+        if earlier and (self._writer or folder):
+            rate = (step - earlier[0]) / (self._mark[1] - earlier[1])
+            summary = tf.Summary(value=[{"tag": "global_step/sec", "simple_value": rate}])
+            (self._writer or tf.summary.FileWriterCache.get(folder)).add_summary(summary, step)
+        return False
+
+
+class CheckpointSaver(BaseMonitor):
+    """Saves after the first step, at intervals, and after the last."""
+
+    def __init__(
+        self,
+        checkpoint_dir: str,
+        save_secs: Optional[float] = None,
+        save_steps: Optional[int] = None,
+        saver: Any = None,
+        checkpoint_basename: str = "model.ckpt",
+        scaffold: Any = None,
+    ) -> None:
+        self._timer = tf.train.SecondOrStepTimer(save_secs, save_steps)
+        self._folder, self._basename, self._saver, self._scaffold = checkpoint_dir, checkpoint_basename, saver, scaffold
+        self._latest: Optional[int] = None
+
+    def begin(self, max_steps: Optional[int] = None) -> None:
+        super().begin(max_steps)
+        self._timer.reset()
+        self._latest = None
+
+    def post_step(self, step: int, session: Optional[Session]) -> None:
+        self._latest = step
+        if self._timer.should_trigger_for_step(step):
+            self._save(session)
+
+    def end(self, session: Optional[Session] = None) -> None:
+        super().end(session)
+        if self._latest != self._timer.last_triggered_step():
+            self._save(session)
+
+    def _save(self, session: Optional[Session]) -> None:
+        self._timer.update_last_triggered_step(self._latest)
+        prefix = os.path.join(self._folder, self._basename)
+        note = tf.SessionLog(status=tf.SessionLog.CHECKPOINT, checkpoint_path=prefix)
+        writer = tf.summary.FileWriterCache.get(self._folder)
+        (self._saver or self._scaffold.saver).save(session, prefix, self._latest)
+        writer.add_session_log(note, self._latest)
 
 
 class ValidationMonitor(EveryN):

@@ -1,12 +1,14 @@
 """Batches from files and arrays, through queues."""
 
-from typing import Any, Callable, Dict, List, Optional, Sequence, Tuple, Union
+import inspect
+from typing import Any, Callable, Collection, Dict, Iterator, List, Optional, Sequence, Tuple, Union
 
 from tf1compat._backend import tf
+from tf1compat._backend.estimator import enqueue_data
 from tf1compat._legacy.contrib.learn.common import Data, InputFn, Tensors
 from tf1compat._legacy.estimator import api
 from tf1compat._types import Tensor, TensorLike
-from tf1compat.errors import InvalidValueError
+from tf1compat.errors import InvalidTypeError, InvalidValueError
 
 Patterns = Union[str, Sequence[str]]
 Parser = Optional[Callable[[Tensor], Tensors]]
@@ -182,3 +184,35 @@ def pandas_input_fn(
     target_column: str = "target",
 ) -> InputFn:
     return api.inputs.pandas_input_fn(**locals())
+
+
+def generator_input_fn(
+    x: Callable[[], Iterator[Data]],
+    target_key: Union[None, str, Collection[str]] = None,
+    batch_size: int = 128,
+    num_epochs: Optional[int] = 1,
+    shuffle: bool = True,
+    queue_capacity: int = 1000,
+    num_threads: int = 1,
+    pad_value: object = None,
+) -> InputFn:
+    """`x` is a generator function. It yields one dict for each example."""
+    examples = x() if inspect.isfunction(x) else None
+    first = next(examples) if inspect.isgenerator(examples) else None
+    if not isinstance(first, dict):
+        raise InvalidTypeError("x must be a generator function that yields dicts. Pass it without calling it.")
+    names, targets = sorted(first), [target_key] if isinstance(target_key, str) else target_key or []
+    if not isinstance(targets, Collection) or not all(isinstance(name, str) for name in targets):
+        raise InvalidTypeError(f"target_key must be a name or a list of names, not {target_key!r}.")
+    if not set(targets) <= set(names):
+        raise KeyError(f"The targets {targets} are not all among the examples' keys, {names}.")
+
+    def input_fn() -> Tensors:
+        options = dict(shuffle=shuffle, num_threads=num_threads, num_epochs=num_epochs, pad_value=pad_value)
+        queue = enqueue_data(x, queue_capacity, enqueue_size=batch_size, **options)
+        take = queue.dequeue_many if num_epochs is None else queue.dequeue_up_to
+        batch = dict(zip(names, tf.nest.flatten(take(batch_size))))
+        labels = {name: batch.pop(name) for name in targets}
+        return (batch, labels if len(labels) > 1 else labels.popitem()[1]) if labels else batch
+
+    return input_fn

@@ -82,11 +82,14 @@ def _per_weight(layer: Op, vector: Tensor, name: str = "scale_reshape") -> Tenso
     return tf.reshape(vector, layer.inputs[1].shape[2:], name) if layer.type == "DepthwiseConv2dNative" else vector
 
 
-def _fold(layer: Op, spread: Optional[Op], scale: Tensor, bias: Tensor, fix: Optional[_Correction], at: str) -> Tensor:
-    """The layer again, with scaled weights. `at` is the scope of the new ops."""
+def _fold(
+    layer: Op, spread: Optional[Op], scale: Tensor, bias: Tensor, fix: Optional[_Correction], at: str, flat: bool
+) -> Tensor:
+    """The layer again, with scaled weights. The new ops lie in the scope `at`; if `flat`, directly in it."""
 
     def again(op: Op, *inputs: Tensor) -> Tensor:
-        name = op.graph.unique_name(f"{op.name}_Fold"[len(at) :] if op.name.startswith(at) else "Fold")
+        below = op.name[len(at) :] if op.name.startswith(at) and not flat else op.name.rpartition("/")[2]
+        name = op.graph.unique_name(f"{below}_Fold")
         node = tf.NodeDef(name=name, op=op.type, device=op.device, attr=op.node_def.attr)
         return editing.op_like(op, node, op.graph, inputs).outputs[0]
 
@@ -118,7 +121,7 @@ def _fold_fused(norm: Op, layer: Op, spread: Optional[Op], output: Tensor, freez
         if norm.get_attr("is_training"):
             fix = _correction("batch_norm_correction", [mean, variance], followed, gamma, epsilon, freeze_after)
         scale = _per_weight(layer, scale)
-    reroute(_fold(layer, spread, scale, bias, fix, at), output)
+    reroute(_fold(layer, spread, scale, bias, fix, at, flat=True), output)
 
 
 def _fold_unfused(end: Op, at: str, is_training: bool, freeze_after: Optional[int]) -> None:
@@ -142,7 +145,7 @@ def _fold_unfused(end: Op, at: str, is_training: bool, freeze_after: Optional[in
         fix = _correction(f"{at}batch_norm_correction", moments, moments, gamma, epsilon, freeze_after)
     with tf.name_scope(at):
         scale = _per_weight(layer, scale)
-    reroute(_fold(layer, below.get_op(_SPREAD), scale, bias, fix, at), end.outputs[0])
+    reroute(_fold(layer, below.get_op(_SPREAD), scale, bias, fix, at, flat=False), end.outputs[0])
 
 
 def FoldBatchNorms(graph: Graph, is_training: bool, freeze_batch_norm_delay: Optional[int] = None) -> None:
