@@ -1,4 +1,7 @@
-"""The sampled losses of contrib.nn, and the graph tools of contrib.framework."""
+"""Sampled losses, target columns, and contrib's small tools and deep paths."""
+
+import os
+import tempfile
 
 import numpy as np
 
@@ -51,3 +54,70 @@ def probe_print_op_hands_its_input_on(tf):
     printed = [print_op(value, [tf.constant([False, True])], first_n=0) for value in (dense, sparse, array)]
     values = [printed[0], tf.sparse.to_dense(printed[1]), printed[2].stack()]
     return [kit.trace(tf, values, wrt=[dense]), _error(print_op, None)]
+
+
+def probe_target_columns(tf):
+    layers = kit.module(tf, "contrib.layers.python.layers.target_column")
+    features, flags = {"w": tf.constant([2, 1, 5, 3])}, tf.constant([1, 0, 0, 1])
+    losses = []
+    for key in (None, "w"):
+        binary = layers.multi_class_target(2, None, key)
+        for target, labels in [
+            (layers.regression_target(None, key), tf.constant(kit.data(4, seed=1))),
+            (layers.binary_svm_target(None, key), flags),
+            (layers.multi_class_target(3, None, key), tf.constant([[2], [0], [1], [1]])),
+            (binary, flags),
+        ]:
+            logits = tf.constant(kit.data(4, target.num_label_columns, seed=3))
+            losses += [target.loss(logits, labels, features), target.training_loss(logits, labels, features)]
+            losses.append(target.logits_to_predictions(logits))
+    losses.append(binary.logits_to_predictions(logits, proba=True))
+    evaluations = layers.multi_class_target(2).get_eval_ops({}, logits, flags[:, None])
+    with tf.Session() as session:
+        kit.initialize(tf, session)
+        session.run([update for _, update in evaluations.values()])
+        values = session.run([losses, {name: value for name, (value, _) in evaluations.items()}])
+    return [values, binary.problem_type, _error(layers.multi_class_target, 1)]
+
+
+def probe_saved_model_reader(tf):
+    with tempfile.TemporaryDirectory() as folder, tf.Session() as session:
+        builder = tf.saved_model.Builder(os.path.join(folder, "model"))
+        builder.add_meta_graph_and_variables(session, ["serve", "small"])
+        reader = kit.module(tf, "contrib.saved_model.python.saved_model.reader")
+        return reader.get_saved_model_tag_sets(builder.save().decode().rpartition(os.sep)[0])
+
+
+def probe_hparams_refuses_what_is_no_message(tf):
+    return [_error(tf.contrib.training.HParams, given) for given in (1, {"rate": 0.1})]
+
+
+def probe_adamax_has_one_power(tf):
+    optimizer = tf.contrib.opt.AdaMaxOptimizer(beta1=0.5)
+    step = optimizer.minimize(tf.get_variable("w", []) ** 2)
+    with tf.Session() as session:
+        kit.initialize(tf, session)
+        session.run(step)
+        return session.run(optimizer._get_beta_accumulators())
+
+
+def probe_element_of_any_shape(tf):
+    shapes = tf.TensorShape(None), tf.TensorShape([None])
+    dataset = tf.data.Dataset.from_tensors(([1, 2], [3])).apply(tf.contrib.data.assert_element_shape(shapes))
+    return kit.trace(tf, tf.data.make_one_shot_iterator(dataset).get_next())
+
+
+def probe_kernels_by_their_deep_paths(tf):
+    steps = [tf.constant(kit.data(2, 3, seed=seed)) for seed in range(2)]
+    weights, biases = tf.get_variable("w", [5, 8]), tf.get_variable("b", [8])
+    lstm, images = kit.module(tf, "contrib.rnn.python.ops.lstm_ops"), kit.module(tf, "contrib.image.ops.gen_image_ops")
+    zeros = tf.zeros([2, 2])
+    peepholes = dict.fromkeys(["wci", "wcf", "wco"], tf.ones([2]))
+    outputs = lstm._block_lstm(tf.constant(2, tf.int64), steps, weights, biases, zeros, zeros, **peepholes)[-1]
+    picture, shift = tf.constant(kit.data(1, 3, 3, 1)), [[1, 0, 0.5, 0, 1, 0, 0, 0]]
+    moved = [
+        images.image_projective_transform(picture, shift, "BILINEAR"),
+        images.image_projective_transform_v2(picture, shift, [2, 4], "BILINEAR"),
+    ]
+    product = kit.module(tf, "contrib.rnn.python.kernel_tests.benchmarking").dict_product({"a": [1, 2], "b": "xy"})
+    return [kit.trace(tf, [outputs, moved]), list(product)]

@@ -70,10 +70,9 @@ COLUMN_OPS = supplied(
     joint_weighted_sum_from_feature_columns parse_feature_columns_from_sequence_examples""",
 )
 TRANSFORMER = supplied(f"{_COLUMNS}.readers", "_Transformer=Transformer")
-TARGETS = unsupported(
+TARGETS = supplied(
+    "tf1compat._legacy.contrib.targets",
     "ProblemType binary_svm_target get_default_binary_metrics_for_eval multi_class_target regression_target",
-    "served only the first of contrib.learn's estimators, and is not supplied.",
-    "Compute the loss with tf.losses, or use a head of tf.estimator.",
 )
 
 #: Everything that `contrib.layers.python.layers` gathers from its modules, and slim from there.

@@ -29,6 +29,9 @@ MODULES: Modules = gathered(
 MODULES["contrib.image.python.ops.distort_image_ops"] = [
     supplied(f"{_OURS}.colours", "adjust_hsv_in_yiq random_hsv_in_yiq")
 ]
+MODULES["contrib.image.ops.gen_image_ops"] = [
+    supplied(f"{_OURS}.projective", "image_projective_transform image_projective_transform_v2")
+]
 extend(
     MODULES,
     "contrib.image.python.ops.dense_image_warp",

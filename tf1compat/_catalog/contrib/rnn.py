@@ -47,7 +47,8 @@ MODULES: Modules = {
     ],
     "contrib.rnn.python.ops.fused_rnn_cell": [_FUSED],
     "contrib.rnn.python.ops.gru_ops": [_LAYER_CELL, _BLOCK_GRUS],
-    "contrib.rnn.python.ops.lstm_ops": [_LAYER_CELL, _BLOCK_LSTMS],
+    "contrib.rnn.python.ops.lstm_ops": [_LAYER_CELL, _BLOCK_LSTMS, _ours("block", "_block_lstm=block_lstm")],
+    "contrib.rnn.python.kernel_tests.benchmarking": [_ours("benchmarking", "dict_product seconds_per_run")],
     "contrib.rnn.python.ops.rnn": [_STACKS],
     "contrib.rnn.python.ops.rnn_cell": [
         *_CELLS,

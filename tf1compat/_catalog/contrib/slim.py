@@ -51,7 +51,7 @@ MODULES: Modules = {
     ],
     "contrib.slim.nets": [same_as(_NETS, "alexnet inception overfeat resnet_utils resnet_v1 resnet_v2 vgg")],
     "contrib.slim.python.slim": [_TOOLS],
-    "contrib.slim.python.slim.data": [_DATA],
+    "contrib.slim.python.slim.data": [_DATA, shared.from_slim("data", "test_utils")],
     _NETS: [
         shared.from_slim("nets", "alexnet inception_v1 inception_v2 overfeat resnet_utils resnet_v1 resnet_v2 vgg")
     ],

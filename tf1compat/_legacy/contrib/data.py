@@ -27,7 +27,7 @@ def _with_shapes(element: Any, shapes: Any) -> Any:
             raise InvalidValueError(f"assert_element_shape got {len(shapes)} shapes for {len(element)} components.")
         parts = [_with_shapes(part, shape) for part, shape in zip(element, shapes)]
         return tf.nest.pack_sequence_as(element, tf.nest.flatten(parts))
-    return element if shapes is None else tf.ensure_shape(element, shapes)
+    return element if tf.TensorShape(shapes).ndims is None else tf.ensure_shape(element, shapes)
 
 
 def assert_element_shape(expected_shapes: Any) -> Transformation:

@@ -4,6 +4,7 @@ import functools
 from typing import Any, Optional
 
 from tf1compat._backend import tf
+from tf1compat._types import Tensor
 from tf1compat.errors import InvalidTypeError, InvalidValueError
 
 _PIXEL_TYPES = (tf.uint8, tf.int32, tf.int64, tf.float16, tf.float32, tf.float64)
@@ -105,3 +106,15 @@ def compose_transforms(*transforms: Any) -> Any:
     if not transforms:
         raise InvalidValueError("compose_transforms needs at least one transform.")
     return matrices_to_flat_transforms(functools.reduce(tf.matmul, map(flat_transforms_to_matrices, transforms)))
+
+
+def image_projective_transform(
+    images: Tensor, transforms: Tensor, interpolation: str, name: Optional[str] = None
+) -> Tensor:
+    return transform(images, transforms, interpolation, None, name)
+
+
+def image_projective_transform_v2(
+    images: Tensor, transforms: Tensor, output_shape: Tensor, interpolation: str, name: Optional[str] = None
+) -> Tensor:
+    return transform(images, transforms, interpolation, output_shape, name)

@@ -6,6 +6,7 @@ from tf1compat._backend import tf
 from tf1compat._backend.contrib import optimizer_parts as parts
 from tf1compat._legacy.contrib.opt import updates
 from tf1compat._legacy.contrib.subclassing import formerly, never_calls
+from tf1compat._types import Variable
 
 
 def _state(adam: Any, var: Any) -> Any:
@@ -86,6 +87,9 @@ class AdaMaxOptimizer(updates.DenseRule, updates.SparseRule, tf.train.AdamOptimi
     def _create_slots(self, var_list: List[Any]) -> None:
         self._power = parts.shared_state(self, "beta1_power", self._first_power, var_list)
         parts.add_zero_slots(self, var_list, "m", "v")
+
+    def _get_beta_accumulators(self) -> Variable:
+        return self._power
 
     def _update(self, grad: Any, var: Any) -> Any:
         inputs = dict(zip(("lr", "beta1", "beta2", "epsilon"), parts.adam_settings(self, var.dtype.base_dtype)))

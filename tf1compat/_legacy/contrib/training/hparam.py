@@ -182,6 +182,8 @@ def _unpack(hparam_def: Any) -> Dict[str, Any]:
     def plain(item: Any) -> Any:
         return item.decode() if isinstance(item, bytes) else item
 
+    # AssertionError, as in 1.15.
+    assert hasattr(hparam_def, "hparam"), f"HParams takes values by keyword, or an HParamDef. Not {hparam_def!r}."
     values = {}
     for name, holder in hparam_def.hparam.items():
         kind = holder.WhichOneof("kind")
