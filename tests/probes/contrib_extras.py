@@ -121,3 +121,20 @@ def probe_kernels_by_their_deep_paths(tf):
     ]
     product = kit.module(tf, "contrib.rnn.python.kernel_tests.benchmarking").dict_product({"a": [1, 2], "b": "xy"})
     return [kit.trace(tf, [outputs, moved]), list(product)]
+
+
+def probe_shapes_are_checked_when_run(tf):
+    kinds, value = tf.contrib.distributions, tf.placeholder(tf.float32)
+    normal = kinds.Normal(value, 1.0)
+    mixture = kinds.Mixture(kinds.Categorical([0.0, 1.0]), [normal, normal], validate_args=True)
+    axes = kit.module(tf, "contrib.distributions.python.ops.shape")._DistributionShape(1, 1)
+    outcomes = []
+    with tf.Session() as session:
+        for tensor in (mixture.sample(), axes.get_shape(value)):
+            for shape in ([], [2], [2, 3]):
+                try:
+                    session.run(tensor, {value: np.ones(shape)})
+                    outcomes.append("runs")
+                except tf.errors.InvalidArgumentError:
+                    outcomes.append("refused")
+    return outcomes

@@ -163,3 +163,4 @@ MODULES["contrib.distributions"] += [
         tridiag""",
     ),
 ]
+extend(MODULES, _OPS, unsupported("statistical_testing", "is not supplied.", "Test samples with scipy.stats.kstest."))

@@ -88,7 +88,7 @@ class Classes(Target):
         # As in 1.15, these ignore the weights.
         binary = get_default_binary_metrics_for_eval([0.5]) if self.num_label_columns == 1 else {}
         results = {name: metric(tf.sigmoid(logits), tf.cast(labels, tf.float32)) for name, metric in binary.items()}
-        chosen = {"accuracy": metric_ops.streaming_accuracy} if metrics is None else metrics
+        chosen: Metrics = {"accuracy": metric_ops.streaming_accuracy} if metrics is None else metrics
         return {**results, **super().get_eval_ops(features, logits, labels, chosen)}
 
 

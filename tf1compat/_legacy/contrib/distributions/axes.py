@@ -85,7 +85,7 @@ class DistributionShape:
         def sizes(start: TensorLike, end: TensorLike) -> Tensor:
             if not tf.is_tensor(end) and x.shape[start:end].is_fully_defined():
                 return tf.constant(x.shape[start:end].as_list(), tf.int32)
-            return tf.shape(x)[start:end]
+            return tf.slice(tf.shape(x), [start], [end - start])  # which refuses a negative start
 
         with tf.name_scope(name):
             x = tf.convert_to_tensor(x)

@@ -132,7 +132,7 @@ class HalfNormal(base.Scalar):
         return tf.log(tf.square(self.scale) * (math.pi * math.e / 2)) / 2
 
     def _mean(self) -> Any:
-        return self.scale * math.sqrt(2 / math.pi)
+        return self.scale * math.sqrt(2) / math.sqrt(math.pi)
 
     def _variance(self) -> Any:
         return tf.square(self.scale) * (1 - 2 / math.pi)

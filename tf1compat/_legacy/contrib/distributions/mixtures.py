@@ -6,6 +6,7 @@ from tf1compat._backend import tf
 from tf1compat._backend.contrib.distributions import util
 from tf1compat._legacy.contrib.distributions import base
 from tf1compat._legacy.contrib.subclassing import exposes, never_calls
+from tf1compat._types import Op
 from tf1compat.errors import InvalidTypeError, InvalidValueError
 
 
@@ -57,7 +58,12 @@ class _Mixture(base.Family):
 
 
 def _same_shape(one: Callable[[], Any], other: Callable[[], Any]) -> Any:
-    return lambda _: tf.assert_equal(one(), other(), message="the shapes of the choice and the components disagree")
+    def check(_: object) -> Op:
+        # With the rank in front, or an empty shape would broadcast and equal any other.
+        ranked = [tf.concat([[tf.size(sizes)], sizes], 0) for sizes in (one(), other())]
+        return tf.assert_equal(*ranked, message="the shapes of the choice and the components disagree")
+
+    return check
 
 
 @exposes("cat components num_components")
