@@ -110,7 +110,7 @@ class Layer(_Open, Protocol):
     name: str
     trainable_weights: List[Variable]
 
-    def __call__(self, *args: object, **kwargs: object) -> Tensor: ...
+    def __call__(self, *args: object, **kwargs: object) -> "Fetches": ...
 
 
 #: What one fetch comes to.

@@ -8,7 +8,7 @@ import sys
 from tf1compat import _backend, _pickling, _speed
 from tf1compat._backend.core import repair_classes
 from tf1compat._backend.graph_mode import allow_tf32, enter_graph_mode
-from tf1compat._backend.regularizers import apply_regularizers_at_once
+from tf1compat._backend.model_parts import repair_model_parts
 from tf1compat._backend.session import hook
 from tf1compat._redirect import owners, settings
 from tf1compat.v1._finder import ViewFinder
@@ -37,7 +37,7 @@ def start(root: str) -> None:
     if os.environ.get("NVIDIA_TF32_OVERRIDE", "0") in ("", "0"):
         allow_tf32(False)
     repair_classes(functools.partial(owners.is_users_frame, by_name=False))
-    apply_regularizers_at_once()
+    repair_model_parts()
     sys.modules[root].__class__ = ViewModule
     sys.meta_path.insert(0, ViewFinder())
     if not _backend.IS_ORIGINAL:

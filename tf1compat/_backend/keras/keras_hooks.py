@@ -1,10 +1,13 @@
 """The private parts of a Keras 2 layer that 1.15's behaviour has to reach."""
 
+import functools
 import types
 from typing import Callable, Dict, List, Optional, Tuple
 
+import numpy as np
 from tensorflow.python.keras.utils.generic_utils import to_snake_case
 
+from tf1compat import _patches
 from tf1compat._backend.keras import keras2
 from tf1compat._types import Layer, Tensor, Variable
 
@@ -44,6 +47,24 @@ def holder_of(layers: List[Layer]) -> types.SimpleNamespace:
     return types.SimpleNamespace(
         layers=layers, _trainable_weights=[], _non_trainable_weights=[], _flatten_layers=lambda: layers
     )
+
+
+def _taking_any_trainable(construct: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(construct)
+    def __init__(self: Layer, trainable: object = True, *args: object, **kwargs: object) -> None:
+        is_loose = trainable is None or isinstance(trainable, (int, np.bool_, np.integer))
+        construct(self, bool(trainable) if is_loose else trainable, *args, **kwargs)
+        if is_loose:
+            vars(self)["_trainable"] = trainable
+
+    return __init__
+
+
+@functools.lru_cache(maxsize=None)
+def take_any_trainable() -> None:
+    """0, 1 and None will do in eager mode too. A mixin's `__init__` would hide each layer's signature from Keras."""
+    base = keras2.internal("base_layer", "Layer")
+    _patches.replace("trainable", base, "__init__", _taking_any_trainable(base.__init__))
 
 
 class NamingHook:

@@ -5,6 +5,7 @@ from tf1compat._catalog.rows import Modules, passthrough, same_as, supplied
 
 _DRIFT = "tf1compat._legacy.drift"
 _SHAPES = f"{_DRIFT}.shapes"
+_LINEAR = "library.canned.linear"
 _DROPOUT_V2 = supplied(_DRIFT, "dropout_v2")
 _NN_IMPL = [supplied(_DRIFT, "moments_v2"), supplied("tensorflow", "l2_normalize_v2=math.l2_normalize")]
 
@@ -12,6 +13,12 @@ _OVERLAYS: Modules = {
     "python.data.ops.iterator_ops": [moved("python.data.ops.iterator_ops", "IteratorV2=OwnedIterator")],
     "python.data.util.nest": [supplied("tf1compat._backend.renamed", "is_sequence=is_data_sequence")],
     "python.eager.function": [same_as("", "defun=function")],
+    "python.feature_column.feature_column_v2": [
+        supplied(
+            "tf1compat._legacy.estimator",
+            f"LinearModel={_LINEAR}.LinearModel _LinearModelLayer={_LINEAR}._LinearModelLayer",
+        )
+    ],
     "python.framework.common_shapes": [
         supplied(
             _SHAPES,

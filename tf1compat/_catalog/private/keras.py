@@ -9,7 +9,7 @@ from tf1compat._catalog.rows import Modules, Row, passthrough, same_as
 _LAYER = same_as("keras.layers", "Input InputLayer InputSpec Layer")
 _MODELS = same_as("keras.models", names_in("models"))
 _NODE = under(KERAS, "node:", "Node")
-_NETWORK = under(f"{KERAS}.models", "", "Network=Functional")
+_NETWORK = under(f"{KERAS}.models", "", "Network=Model")
 _OLD_OPTIMIZERS = "SGD RMSprop Adagrad Adadelta Adam Adamax Nadam"
 
 

@@ -1,6 +1,6 @@
 """`tf.layers` and `tf.nn.rnn_cell`, as one family of classes that needs no Keras."""
 
-from tf1compat._catalog.rows import Modules, supplied
+from tf1compat._catalog.rows import Modules, repaired, supplied
 
 MODULES: Modules = {
     "layers": [
@@ -14,6 +14,13 @@ MODULES: Modules = {
         )
     ],
     "layers.experimental": [supplied("tf1compat._backend.keras.legacy_layers", "keras_style_scope set_keras_style")],
+    "nn": [
+        repaired(
+            "tf1compat._legacy.rnn_loops",
+            "bidirectional_dynamic_rnn dynamic_rnn static_bidirectional_rnn static_rnn static_state_saving_rnn",
+            "gives a Keras cell its state in a list",
+        )
+    ],
     "nn.rnn_cell": [
         supplied(
             "tf1compat._legacy.cells",

@@ -4,7 +4,7 @@ import abc
 import functools
 from typing import Any, Dict, Tuple
 
-from tf1compat._backend.keras.keras_hooks import exported_names
+from tf1compat._backend.keras.keras_hooks import exported_names, take_any_trainable
 from tf1compat._backend.keras.one_family import Mixin, descends_from_namesake, join
 
 __all__ = ["Mixin", "StandIn", "describes_graph", "in_plural", "stand_in"]
@@ -49,6 +49,7 @@ class StandIn(abc.ABCMeta):
 def stand_in(real: type, *mixins: type, name: str = "", for_graphs: Any = None) -> Any:
     """`real` with `mixins` in front of it. `for_graphs` is the class to make when inputs and outputs are given."""
     join()
+    take_any_trainable()
     namespace = {"__module__": real.__module__, "__doc__": real.__doc__, "_stands_for": real, **exported_names(real)}
     if for_graphs:
         namespace["_for_graphs"] = for_graphs

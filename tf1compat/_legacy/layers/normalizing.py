@@ -46,6 +46,8 @@ class Normalizing(_AnyLayer):
 
     axis: Any
     fused: bool
+    #: Scripts set this to False to make the fused kernel keep the moving variance that the plain ops would.
+    _bessels_correction_test_only = True
 
     def build(self, input_shape: Any) -> None:
         input_shape = tf.TensorShape(input_shape)
@@ -155,6 +157,9 @@ class Normalizing(_AnyLayer):
             training, kernel, lambda: kernel(mean=self.moving_mean, variance=self.moving_variance, is_training=False)
         )
         if utils.constant_value(training) in (None, True):
+            if not self._bessels_correction_test_only:
+                count = tf.cast(tf.size(inputs) // tf.size(variance), variance.dtype)
+                variance *= (count - 1) / count
             momentum = utils.smart_cond(training, lambda: tf.cast(self.momentum, tf.float32), lambda: 1.0)
             self.add_update(lambda: _move_towards(self.moving_mean, mean, momentum))
             self.add_update(lambda: _move_towards(self.moving_variance, variance, momentum))
