@@ -47,6 +47,7 @@ def probe_other_types_and_mistakes(tf):
         outcome(ode.odeint, turn, 1.0 + 0j, TIMES),
         outcome(ode.odeint, decay, np.float32([1, 2]), np.float32(TIMES)),
         outcome(ode.odeint_fixed, decay, 1.0, TIMES, [0.1, 1.0, 0.5]),
+        outcome(ode.odeint_fixed, decay, 1.0, TIMES, np.ones(2)),
         outcome(ode.odeint, decay, 1, TIMES),
         outcome(ode.odeint, decay, 1.0, TIMES[::-1]),
         outcome(ode.odeint, decay, 1.0, TIMES, options={}),

@@ -93,7 +93,7 @@ def odeint_fixed(
     with tf.name_scope(name, "odeint_fixed", [y0, t, dt]):
         start, times = _problem(y0, t)
         gaps = times[1:] - times[:-1]
-        counts = tf.ones_like(gaps) if dt is None else tf.ceil(gaps / dt)
+        counts = tf.ones_like(gaps) if dt is None else tf.ceil(gaps / tf.convert_to_tensor(dt, gaps.dtype))
         if counts.shape.ndims not in (1, None) or not counts.shape.is_compatible_with(gaps.shape):
             raise InvalidValueError("dt must be one number, or one for each interval of t.")
 

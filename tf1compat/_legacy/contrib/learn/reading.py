@@ -201,7 +201,8 @@ def generator_input_fn(
     first = next(examples) if inspect.isgenerator(examples) else None
     if not isinstance(first, dict):
         raise InvalidTypeError("x must be a generator function that yields dicts. Pass it without calling it.")
-    names, targets = sorted(first), [target_key] if isinstance(target_key, str) else target_key or []
+    listed = [target_key] if isinstance(target_key, str) else target_key
+    names, targets = sorted(first), [] if listed is None else listed
     if not isinstance(targets, Collection) or not all(isinstance(name, str) for name in targets):
         raise InvalidTypeError(f"target_key must be a name or a list of names, not {target_key!r}.")
     if not set(targets) <= set(names):
