@@ -1,9 +1,11 @@
 """Finds private names that live in different modules on different releases.
 
 The catalog names an attribute of this module: the places to try, with slashes for dots, then a colon and the name.
+Other spellings of the name follow it, each after a bar.
 """
 
 import importlib
+import itertools
 from typing import Any
 
 from tf1compat import errors
@@ -12,13 +14,14 @@ from tf1compat._backend import tf
 
 def find(name: str, *modules: str) -> Any:
     """`name` from the first of the `modules`, given as paths below `tensorflow`, that has it."""
-    for module in modules:
+    spellings = name.split("|")
+    for module, spelling in itertools.product(modules, spellings):
         try:
-            return getattr(importlib.import_module(f"tensorflow.{module}"), name)
+            return getattr(importlib.import_module(f"tensorflow.{module}"), spelling)
         except (AttributeError, ImportError):
             continue
     raise errors.UnsupportedNameError(
-        f"tensorflow.{modules[0]}.{name} was private to TensorFlow, and {tf.__version__} no longer has it.\n"
+        f"tensorflow.{modules[0]}.{spellings[0]} was private to TensorFlow, and {tf.__version__} no longer has it.\n"
         "Use the public API in its place, or keep a definition of it in your own code."
     )
 

@@ -10,6 +10,8 @@ from tf1compat._types import Fetches, Variable
 
 #: Like tf.nest.is_nested, except that a list is a leaf.
 is_data_sequence = getattr(data_nest, "is_nested", None) or data_nest.is_sequence
+is_cuda_build: bool = tf.test.is_built_with_cuda()
+is_rocm_build: bool = tf.test.is_built_with_rocm()
 
 
 def bfloat16_type() -> type:

@@ -6,7 +6,7 @@ from typing import Iterator
 
 from tf1compat import _repairs
 from tf1compat._backend import IS_ORIGINAL, tf
-from tf1compat._backend.core import feeds, shapes, tensors, variables
+from tf1compat._backend.core import feeds, lifting, messages, reductions, shapes, tensors, variables
 from tf1compat._backend.session import hook
 
 
@@ -38,6 +38,11 @@ def repair_classes(is_users: shapes.IsUsers) -> None:
             tensors.unite_tensor_classes()
     with optional("the constructor of tf.Operation"):
         tensors.construct_operations()
+    with optional("reductions over a repeated axis"):
+        reductions.accept_repeated_axes()
+    with optional("variables that functions make"):
+        lifting.follow_the_present_mode()
+    messages.accept_bools()
     variables.restore_initialized_value()
     if not _repairs.is_off("feeds"):
         hook.register(hook.Place.FEEDS, feeds.even_out)

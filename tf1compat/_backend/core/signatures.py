@@ -23,6 +23,7 @@ _ADDED = {
     "beta": "swish",
     "blank_index": "ctc_greedy_decoder",
     "canonicalized_coordinates sorted_input tile_size": "non_max_suppression_padded",
+    "defaults": "build_signature_def",
     "deterministic": "parse_example_dataset",
     "enable_large_batch_splitting": "batch_function",
     "encoding": "as_str_any make_csv_dataset_v1 make_csv_dataset_v2",
@@ -33,6 +34,7 @@ _ADDED = {
     "log_warning": "ignore_errors",
     "perturb_singular": "tridiagonal_solve",
     "return_index_map": "ssim",
+    "save_graph_def": "MonitoredTrainingSession",
     "separator": "sparse_cross",
     "sparse_gradient": """sparse_segment_mean sparse_segment_sqrt_n sparse_segment_sum sparse_segment_mean_v2
         sparse_segment_sqrt_n_v2 sparse_segment_sum_v2""",

@@ -55,6 +55,7 @@ def unite_tensor_classes() -> None:
         "__doc__": _AnyTensor.__doc__,
         # Hides a slot of the C++ class, so that the cached shape is in `__dict__`, where scripts overwrite it.
         "_shape_val": None,
+        "_value_index": property(lambda tensor: tensor.value_index),
     }
     graph_tensor = _StandsForAnyTensor("Tensor", (symbolic,), namespace)
 

@@ -1,24 +1,47 @@
 """Private names that a diff cannot follow: renamed, compiled, repaired, or removed and written anew."""
 
+from typing import List
+
 from tf1compat._catalog.private.by_diff import moved
-from tf1compat._catalog.rows import Modules, passthrough, same_as, supplied
+from tf1compat._catalog.rows import Modules, Row, passthrough, same_as, supplied
 
 _DRIFT = "tf1compat._legacy.drift"
 _SHAPES = f"{_DRIFT}.shapes"
 _LINEAR = "library.canned.linear"
+_FUNCTIONS = "tf1compat._backend.functions"
 _DROPOUT_V2 = supplied(_DRIFT, "dropout_v2")
 _NN_IMPL = [supplied(_DRIFT, "moments_v2"), supplied("tensorflow", "l2_normalize_v2=math.l2_normalize")]
+_FTRL = " ".join(
+    f"{resource}{sparse}apply_ftrl{version}"
+    for resource in ("", "resource_")
+    for sparse in ("", "sparse_")
+    for version in ("", "_v2")
+)
+
+
+def _datasets(**modules: str) -> List[Row]:
+    """Each class went to a module of its own, and behind an underscore."""
+    return [
+        moved(f"python.data.ops.dataset_ops,python.data.ops.{module}_op", f"{kind}Dataset={kind}Dataset|_{kind}Dataset")
+        for kind, module in modules.items()
+    ]
+
 
 _OVERLAYS: Modules = {
+    "python.data.ops.dataset_ops": [
+        *_datasets(Concatenate="concatenate", Filter="filter", FlatMap="flat_map", Interleave="interleave", Map="map"),
+        *_datasets(PaddedBatch="padded_batch", Range="range", Skip="skip", Take="take", Window="window", Zip="zip"),
+        *_datasets(Tensor="from_tensors", TensorSlice="from_tensor_slices"),
+    ],
     "python.data.ops.iterator_ops": [moved("python.data.ops.iterator_ops", "IteratorV2=OwnedIterator")],
     "python.data.util.nest": [supplied("tf1compat._backend.renamed", "is_sequence=is_data_sequence")],
-    "python.eager.function": [same_as("", "defun=function")],
     "python.feature_column.feature_column_v2": [
         supplied(
             "tf1compat._legacy.estimator",
             f"LinearModel={_LINEAR}.LinearModel _LinearModelLayer={_LINEAR}._LinearModelLayer",
         )
     ],
+    "python.eager.function": [supplied(_FUNCTIONS, "defun")],
     "python.framework.common_shapes": [
         supplied(
             _SHAPES,
@@ -28,11 +51,25 @@ _OVERLAYS: Modules = {
     "python.framework.op_def_registry": [supplied("tf1compat._backend.op_registry", "get_registered_ops")],
     "python.framework.ops": [
         supplied(_SHAPES, "RegisterShape"),
+        supplied(
+            "tf1compat._backend.framework",
+            """is_dense_tensor_like register_dense_tensor_like_type _NodeDef=node_def
+            _set_call_cpp_shape_fn=set_call_cpp_shape_fn""",
+        ),
+        moved("python.framework.ops,python.framework.stack", "_default_session_stack"),
         moved("python.types.internal", "_TensorLike=NativeObject"),
     ],
     "python.framework.tensor_shape": [supplied(_SHAPES, "matrix scalar vector")],
     "python.framework.versions": [same_as("", "__compiler_version__ __git_version__ __version__")],
+    "python.ops.control_flow_state": [moved("python.ops.control_flow_state", "ZerosLikeOutsideLoop=ZerosLike")],
     "python.ops.custom_gradient": [supplied("tf1compat._backend.renamed", "get_dependent_variables")],
+    "python.ops.functional_ops": [supplied(_FUNCTIONS, "partitioned_call")],
+    "python.ops.linalg.linear_operator_util": [
+        same_as(
+            "linalg",
+            "cholesky_solve_with_broadcast=cholesky_solve matrix_triangular_solve_with_broadcast=triangular_solve",
+        )
+    ],
     "python.ops.math_ops": [same_as("math", "bincount")],
     "python.ops.nn": [_DROPOUT_V2, *_NN_IMPL],
     "python.ops.nn_impl": _NN_IMPL,
@@ -40,6 +77,7 @@ _OVERLAYS: Modules = {
     "python.ops.resource_variable_ops": [
         moved("python.ops.resource_variable_ops,python.ops.ref_variable", "_from_proto_fn")
     ],
+    "python.platform.build_info": [supplied("tf1compat._backend.renamed", "is_cuda_build is_rocm_build")],
     "python.pywrap_tensorflow": [
         same_as("", "GRAPH_DEF_VERSION GRAPH_DEF_VERSION_MIN_CONSUMER GRAPH_DEF_VERSION_MIN_PRODUCER __version__"),
         same_as("nest", "Flatten=flatten IsSequence=is_nested"),
@@ -51,8 +89,15 @@ _OVERLAYS: Modules = {
         moved("python.framework.test_util", "GpuSupportsHalfMatMulAndConv IsBuiltWithROCm IsGoogleCudaEnabled"),
         moved("python.framework.test_util", "IsMklEnabled"),
     ],
+    "python.saved_model.nested_structure_coder": [supplied("tf1compat._backend.framework", "StructureCoder")],
+    "python.training.experimental.mixed_precision": [
+        same_as("train.experimental", "disable_mixed_precision_graph_rewrite enable_mixed_precision_graph_rewrite")
+    ],
     "python.training.training": [same_as("train", "do_quantize_training_on_graphdef")],
-    "python.util.nest": [same_as("nest", "is_sequence=is_nested")],
+    "python.util.nest": [
+        same_as("nest", "is_sequence=is_nested"),
+        moved("python.util.nest,python.util.nest_util", "_sorted=_sorted|_tf_core_sorted"),
+    ],
 }
 
 MODULES: Modules = {
@@ -69,6 +114,7 @@ MODULES: Modules = {
     "python.feature_column.dense_features_v2": [same_as("keras.layers", "DenseFeatures")],
     "python.feature_column.sequence_feature_column": [same_as("keras.experimental", "SequenceFeatures")],
     "python.training.checkpoint_management": [passthrough("tf1compat._backend.checkpoint_management")],
+    "python.training.gen_training_ops": [moved("python.training.gen_training_ops,python.ops.gen_training_ops", _FTRL)],
     "python.training.tracking.tracking": [
         moved("python.trackable.asset,python.training.tracking.tracking", "TrackableAsset=Asset")
     ],

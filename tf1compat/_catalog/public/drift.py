@@ -21,6 +21,13 @@ def _strategies(names: str) -> Row:
 
 
 _ADD = repaired(_DRIFT, "add", "emits Add, not AddV2")
+_DIVIDE = repaired(_ARITHMETIC, "divide", "gives a number for numbers")
+_FFT = _converting("fft fft2d fft3d ifft ifft2d ifft3d")
+_DIAGONALS = "obeys k, num_rows, num_cols and padding_value, which 1.15 ignored."
+_POLES = differs("betainc digamma polygamma", "gives another of inf, -inf, NaN and 1 at a pole or a parameter of 0.")
+_HALF_IS_NUMERIC = differs("is_numeric_tensor", "is true for float16; 1.15 said false.")
+_FED_SHAPE = "keeps its dense_shape feedable, so results that are made from that have no static shape."
+_EINSUM = differs("einsum", "sums over both indices of `ijji`, as NumPy does; 1.15 took a trace, which was a bug.")
 _FLAG_SETTERS = supplied("tf1compat._backend.renamed", "override_value set_default")
 _NAN = differs("maximum minimum reduce_max reduce_min", "returns NaN if any input is NaN; 1.15 could skip it.")
 _ANGLE = differs("angle", "gives pi for a negative real number; 1.15 gave 0, which was a bug.")
@@ -37,6 +44,15 @@ _TPU_DEBUG_OPS = [
 MODULES: Modules = {
     "": [
         _ADD,
+        _DIVIDE,
+        _FFT,
+        _EINSUM,
+        _converting("batch_to_space unravel_index"),
+        _POLES,
+        _HALF_IS_NUMERIC,
+        differs("matrix_diag matrix_diag_part matrix_set_diag", _DIAGONALS),
+        differs("sparse_placeholder", _FED_SHAPE),
+        differs("truncatediv", "rounds floats towards 0 too; 1.15 divided them exactly."),
         repaired(_DRIFT, "clip_by_norm", "takes a limit that broadcasts"),
         _name_in_place(
             """matmul numpy_function scatter_nd tensor_scatter_add tensor_scatter_sub tensor_scatter_update
@@ -49,6 +65,8 @@ MODULES: Modules = {
         _NAN,
         _ANGLE,
         differs("set_random_seed", _SEED),
+        differs("pad", "has no gradient for an empty tensor in the modes REFLECT and SYMMETRIC, and raises an error."),
+        differs("recompute_grad", "gives an unconnected input zeros, not None, and reads a variable that it is given."),
         differs("self_adjoint_eig", _EIGENVECTORS),
         differs("matrix_determinant", _DETERMINANT),
         repaired("tf1compat._backend.core.tensors", "Tensor", "is the exact class of a graph tensor"),
@@ -70,12 +88,17 @@ MODULES: Modules = {
             "Delete it, and call batch() before map() to vectorize by hand.",
         ),
     ],
+    "debugging": [_HALF_IS_NUMERIC],
     "distribute": [_strategies("MirroredStrategy OneDeviceStrategy Strategy get_strategy")],
     "distribute.experimental": [
         _strategies("CentralStorageStrategy MultiWorkerMirroredStrategy ParameterServerStrategy TPUStrategy")
     ],
     "image": [
-        _name_in_place("adjust_jpeg_quality"),
+        _converting(
+            """adjust_jpeg_quality combined_non_max_suppression decode_image flip_left_right flip_up_down
+            random_flip_left_right random_flip_up_down random_jpeg_quality rot90 transpose transpose_image=transpose"""
+        ),
+        differs("adjust_jpeg_quality", "clips a float image to [0, 1]; on 1.15 other values wrapped around."),
         _converting("hsv_to_rgb rgb_to_hsv"),
         differs(
             "non_max_suppression non_max_suppression_padded non_max_suppression_with_scores",
@@ -83,7 +106,12 @@ MODULES: Modules = {
         ),
         differs("per_image_standardization", "returns floats for integer images; 1.15 cast back, which was a bug."),
     ],
+    "io": [_converting("decode_image")],
     "linalg": [
+        _EINSUM,
+        differs("diag diag_part set_diag", _DIAGONALS),
+        differs("tridiagonal_solve", "does not transpose its result under transpose_rhs; 1.15 did, which was a bug."),
+        differs("LinearOperatorToeplitz", "has exact integer entries; 1.15 truncated those of an FFT."),
         _name_in_place("matmul"),
         _converting("tridiagonal_solve"),
         repaired(_ARITHMETIC, "logdet", "uses the Cholesky factor"),
@@ -105,17 +133,28 @@ MODULES: Modules = {
     "manip": [_name_in_place("scatter_nd")],
     "math": [
         _ADD,
+        _DIVIDE,
+        _converting("nextafter"),
+        _POLES,
+        differs("reduce_euclidean_norm", "gives absolute values over an empty list of axes; 1.15 gave its input."),
+        differs("reduce_variance", "raises an error for integers, whose mean 1.15 rounded. Cast them first."),
         _name_in_place("top_k"),
         _NAN,
         _ANGLE,
         differs("xlogy", "has the gradient log(y) to x where x is 0; 1.15 gave 0 there."),
+        differs("xdivy", "has the gradient 1/y to x where x is 0; 1.15 gave 0 there."),
     ],
     "nn": [
         repaired(_DRIFT, "moments", "stops the gradient through the mean"),
         repaired(_DRIFT, "fused_batch_norm", "raises epsilon to 1.001e-5"),
         repaired(_DRIFT, "dropout", "multiplies by its mask, and draws no seed when it drops nothing"),
         repaired(_HALF, "embedding_lookup_sparse", "gives single precision for half"),
-        _converting("atrous_conv2d convolution depthwise_conv2d max_pool max_pool2d max_pool_v2"),
+        _converting(
+            """atrous_conv2d atrous_conv2d_transpose compute_average_loss conv1d_transpose conv2d conv2d_backprop_input
+            conv2d_transpose conv_transpose convolution ctc_loss depthwise_conv2d max_pool max_pool2d max_pool_v2
+            safe_embedding_lookup_sparse"""
+        ),
+        differs("compute_average_loss", "gives 0 for an empty batch; 1.15 gave NaN."),
         _name_in_place("top_k"),
         repaired(
             _SIGNATURES,
@@ -138,6 +177,10 @@ MODULES: Modules = {
             "Use the op of the same name without GradAccumDebug.",
         ),
     ],
+    "signal": [_FFT, _converting("dct idct mfccs_from_log_mel_spectrograms")],
+    "sparse": [differs("placeholder", _FED_SHAPE)],
+    "spectral": [_FFT, _converting("dct idct")],
     "strings": [repaired(f"{_DRIFT}.strings", "split", "adds no axis to the ragged words of one string")],
     "test": [repaired(f"{_DRIFT}.testing", "TestCase", "has assertEquals and unittest's other old aliases")],
+    "train": [repaired(f"{_DRIFT}.optimizers", "FtrlOptimizer", "takes an integer for its learning rate")],
 }

@@ -2,8 +2,11 @@
 
 from typing import Any, Optional
 
+import numpy as np
+
 from tf1compat._backend import tf
 from tf1compat._legacy.drift._common import in_force
+from tf1compat._types import TensorLike
 
 
 def add(x: Any, y: Any, name: Optional[str] = None) -> Any:
@@ -13,6 +16,12 @@ def add(x: Any, y: Any, name: Optional[str] = None) -> Any:
     if isinstance(x, (tf.RaggedTensor, tf.ragged.RaggedTensorValue)) or isinstance(y, tf.RaggedTensor):
         return tf.add(x, y, name)
     return tf.raw_ops.Add(x=x, y=y, name=name)
+
+
+def divide(x: TensorLike, y: TensorLike, name: Optional[str] = None) -> TensorLike:
+    """`x / y`, which for numbers and arrays is no tensor."""
+    is_plain = all(isinstance(operand, (int, float, complex, np.number, np.ndarray)) for operand in (x, y))
+    return x / y if is_plain and name is None else tf.divide(x, y, name)
 
 
 def clip_by_norm(t: Any, clip_norm: Any, axes: Any = None, name: Optional[str] = None) -> Any:

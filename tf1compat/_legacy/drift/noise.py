@@ -60,7 +60,7 @@ def _mask_shape(x: Any, noise_shape: Any) -> Any:
         noise_shape = noise_shape.as_list()
     if not isinstance(noise_shape, (list, tuple)) or x.shape.ndims != len(noise_shape):
         return noise_shape
-    asked = [tf.dimension_value(size) for size in noise_shape]
+    asked = [tf.dimension_value(tf.Dimension(size) if isinstance(size, float) else size) for size in noise_shape]
     return [known if size is None else size for size, known in zip(asked, x.shape.as_list())]
 
 

@@ -48,4 +48,5 @@ def fused_batch_norm(
     """Batch normalization in one kernel, whose epsilon is never below cuDNN's limit."""
     if epsilon < _SMALLEST_EPSILON and in_force("nn.fused_batch_norm", "raises epsilon to 1.001e-5"):
         epsilon = _SMALLEST_EPSILON
+    is_training = True if is_training is None else is_training
     return tf.nn.fused_batch_norm(x, scale, offset, mean, variance, epsilon, data_format, is_training, name)

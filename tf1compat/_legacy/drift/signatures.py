@@ -46,10 +46,6 @@ def numpy_function(func: Callable[..., Any], inp: Any, Tout: Any, name: Name = N
     return tf.numpy_function(func, inp, Tout, name=name)
 
 
-def adjust_jpeg_quality(image: Any, jpeg_quality: Any, name: Name = None) -> Any:
-    return tf.image.adjust_jpeg_quality(image, jpeg_quality, name=name)
-
-
 def _insist_on_keywords(function: str, sentinel: Any, labels: Any, logits: Any) -> None:
     # Code from before 1.0 passes (logits, labels), which later releases would take the other way round.
     if sentinel is not None or labels is None or logits is None:
