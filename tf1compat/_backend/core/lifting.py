@@ -3,7 +3,7 @@
 from typing import ContextManager
 
 from tensorflow.python.eager import context
-from tensorflow.python.framework import ops
+from tensorflow.python.framework import ops, traceable_stack
 
 from tf1compat import _patches
 
@@ -19,5 +19,7 @@ def follow_the_present_mode() -> None:
         return context.eager_mode() if is_eager else global_graph().as_default()
 
     if entered and entered[0].enter_context_fn is context.eager_mode:
-        entered[0] = entered[0]._replace(enter_context_fn=enter_outermost)
+        entered[0] = entered[0]._replace(
+            enter_context_fn=enter_outermost, device_stack=traceable_stack.TraceableStack()
+        )
         _patches.record("eager past")
