@@ -12,6 +12,7 @@ PATCHES: Dict[str, str] = {
     "control flow v1": "control flow v2 is off while the library builds a cond that writes a ref variable",
     "deprecation notices": "filters drop TensorFlow's notices that a name of 1.15 is deprecated",
     "eager past": "in graph mode `init_scope` leads to the graph, even if the process began eagerly",
+    "estimator drift": "`BestExporter` remembers across a restart, and early stopping works under a strategy",
     "estimator errors": "Estimator's methods name a damaged checkpoint",
     "excepthook": "an uncaught error gets a hint, and loses our frames",
     "feature columns": "an identity column refuses ids out of range, and columns have `_get_config` and `_from_config`",
@@ -36,7 +37,7 @@ PATCHES: Dict[str, str] = {
     "trainable": "once Keras is used, its layers take 0, 1 and None for `trainable`",
     "training": "the hooks that save checkpoints and summaries, and moving averages, work as on 1.15",
     "tuned graph": "under --tune, a session may run a rewritten copy of its graph",
-    "variables": "resource variables have `initialized_value`",
+    "variables": "resource variables have `initialized_value`, and are instances of the view's `tf.Variable`",
 }
 #: Those that this process has made.
 applied: Set[str] = set()

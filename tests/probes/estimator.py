@@ -148,3 +148,29 @@ def probe_one_family_of_classes(tf):
         kit.module(tf, "contrib.tpu.python.tpu.tpu_optimizer").CrossShardOptimizer is tf.tpu.CrossShardOptimizer,
         tf.estimator.SessionRunHook is tf.train.SessionRunHook,
     ]
+
+
+def probe_best_export_outlives_a_restart(tf):
+    def receiver():
+        features = {"x": tf.placeholder(tf.float32, [None, 3])}
+        return tf.estimator.export.ServingInputReceiver(features, features)
+
+    def is_exported(loss):
+        exporter = tf.estimator.BestExporter(serving_input_receiver_fn=receiver, exports_to_keep=1)
+        return bool(exporter.export(model, exports, model.latest_checkpoint(), {"loss": loss}, False))
+
+    with tempfile.TemporaryDirectory() as folder:
+        model, exports = tf.estimator.Estimator(_linear_model_fn(tf), folder), os.path.join(folder, "best")
+        best = model.train(_inputs(tf)).evaluate(_inputs(tf))["loss"]
+        return [is_exported(best - 0.1), is_exported(best + 1)]
+
+
+def probe_early_stopping_under_a_strategy(tf):
+    with tempfile.TemporaryDirectory() as folder:
+        config = tf.estimator.RunConfig(folder, train_distribute=tf.distribute.OneDeviceStrategy("/cpu:0"))
+        model = tf.estimator.Estimator(_linear_model_fn(tf), config=config)
+        hooks = [
+            tf.estimator.experimental.stop_if_no_decrease_hook(model, "loss", 10),
+            tf.estimator.experimental.make_early_stopping_hook(model, lambda: True),
+        ]
+        return [[type(hook).__name__ for hook in hooks], model.config.train_distribute is not None]

@@ -146,3 +146,31 @@ def probe_trainable_need_not_be_a_bool(tf):
         for layer in layers:
             layer(tf.ones([1, 1]))
     return [[len(layer.trainable_weights), layer.get_config()["trainable"]] for layer in layers]
+
+
+def probe_every_variable_is_a_variable(tf):
+    made = [tf.Variable(1.0), tf.Variable(1.0, use_resource=True), tf.get_variable("v", [1], use_resource=True)]
+    return [isinstance(each, tf.Variable) for each in (*made, made[1].assign(2.0), made[0].assign(2.0), made[1] + 1)]
+
+
+def probe_defun_traces_once_and_makes_variables(tf):
+    traces = []
+
+    @tf.contrib.eager.defun
+    def scaled(x, by=2.0):
+        traces.append(x.shape.as_list())
+        if tf.reduce_sum(x) > 0:
+            x = -x
+        return by * x * tf.get_variable(f"weight_{len(traces)}", [], initializer=tf.constant_initializer(3))
+
+    class Holder:
+        @tf.contrib.eager.defun(input_signature=[tf.TensorSpec([None])])
+        def doubled(self, x):
+            return 2 * x
+
+    holder = Holder()
+    with tf.Session() as session:
+        one, two = tf.ones([1]), tf.ones([2])
+        outputs = [scaled(one), scaled(-one), scaled(two, by=1.0), holder.doubled(two)]
+        session.run(tf.global_variables_initializer())
+        return [session.run(outputs), traces, [variable.op.name for variable in tf.global_variables()]]

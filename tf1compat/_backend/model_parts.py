@@ -10,8 +10,9 @@ def repair_model_parts() -> None:
         return
     if not _repairs.is_off("get_variable"):
         with optional("get_variable"):
-            from tf1compat._backend.variable_store import repair_get_variable
+            from tf1compat._backend.variable_store import count_resource_variables_in, repair_get_variable
 
+            count_resource_variables_in()
             repair_get_variable()
     if not _repairs.is_off("feature_column"):
         with optional("feature columns"):

@@ -1,4 +1,4 @@
-"""Has `get_variable` call its initializer and its regularizer as 1.15 did.
+"""Has `get_variable` call its initializer and its regularizer as 1.15 did, and always give a `tf.Variable`.
 
 TensorFlow 2 collects an object that runs the regularizer anew at each use, long after its closure has moved on. And it
 tells an initializer which part of a variable it fills only if it asks by name, and not through `**kwargs`.
@@ -8,7 +8,7 @@ import functools
 import inspect
 from typing import Callable, List, Optional
 
-from tensorflow.python.ops import variable_scope
+from tensorflow.python.ops import resource_variable_ops, variable_scope
 
 from tf1compat import _patches
 from tf1compat._backend import tf
@@ -36,6 +36,13 @@ def _asking_for_partition(initializer: object) -> object:
         return initializer(shape, dtype=dtype, partition_info=partition_info)
 
     return initialize
+
+
+def count_resource_variables_in() -> None:
+    """They, and so the weights of Keras, are no longer instances of the class that is 1.15's `tf.Variable`."""
+    if not issubclass(resource_variable_ops.BaseResourceVariable, tf.Variable):
+        _patches.record("variables")
+        tf.Variable.register(resource_variable_ops.BaseResourceVariable)
 
 
 def repair_get_variable() -> None:
