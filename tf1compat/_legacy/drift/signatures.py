@@ -4,6 +4,7 @@ from typing import Any, Callable, List, Optional
 
 from tf1compat import errors
 from tf1compat._backend import tf
+from tf1compat._legacy.drift.conversions import adjust_jpeg_quality  # noqa: F401  0.1.0's pickles look for it here.
 
 Name = Optional[str]
 
