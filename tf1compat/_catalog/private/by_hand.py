@@ -61,6 +61,7 @@ _OVERLAYS: Modules = {
     ],
     "python.framework.tensor_shape": [supplied(_SHAPES, "matrix scalar vector")],
     "python.framework.versions": [same_as("", "__compiler_version__ __git_version__ __version__")],
+    "python.ops.array_ops": [moved("python.ops.array_ops,python.ops.tensor_getitem_override", "_SLICE_TYPE_ERROR")],
     "python.ops.control_flow_state": [moved("python.ops.control_flow_state", "ZerosLikeOutsideLoop=ZerosLike")],
     "python.ops.custom_gradient": [supplied("tf1compat._backend.renamed", "get_dependent_variables")],
     "python.ops.functional_ops": [supplied(_FUNCTIONS, "partitioned_call")],

@@ -75,7 +75,10 @@ MODULES: Modules = {
     "flags": [_FLAG_SETTERS],
     "config": [supplied(_SIGNATURES, "experimental_list_devices")],
     "config.experimental": [repaired(_SIGNATURES, "set_virtual_device_configuration", "takes virtual_devices")],
-    "data": [differs("Options", "has lost its switches for statistics, map vectorization, autotuning and auto_shard.")],
+    "data": [
+        differs("Options", "has lost its switches for statistics, map vectorization, autotuning and auto_shard."),
+        differs("Options", "lets a dataset run ahead of its reader, unless `autotune.enabled` is False."),
+    ],
     "data.experimental": [
         unsupported(
             "StatsAggregator StatsOptions bytes_produced_stats latency_stats",
@@ -153,6 +156,10 @@ MODULES: Modules = {
             """atrous_conv2d atrous_conv2d_transpose compute_average_loss conv1d_transpose conv2d conv2d_backprop_input
             conv2d_transpose conv_transpose convolution ctc_loss depthwise_conv2d max_pool max_pool2d max_pool_v2
             safe_embedding_lookup_sparse"""
+        ),
+        differs(
+            "depthwise_conv2d_backprop_filter depthwise_conv2d_native_backprop_filter",
+            "gives uninitialized memory for an empty batch; 1.15 gave zeros. Skip such a batch.",
         ),
         differs("compute_average_loss", "gives 0 for an empty batch; 1.15 gave NaN."),
         _name_in_place("top_k"),
