@@ -1,8 +1,10 @@
 """What scripts do with files every day, in each kind of sandbox."""
 
+import contextlib
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import textwrap
@@ -38,6 +40,8 @@ SCRIPTS = {
         assert open("out/weights.pkl").read() == open("best/other/log").read() == "one\\n"
         assert os.system("rm -rf out; mkdir -p out") == 0 and os.listdir("out") == []
         assert os.system("rm nothing 2>/dev/null") != 0
+        assert os.system("mv -n best/weights.pkl best/other/log; mv -T -- best out; rm -R out/deep") == 0
+        assert open("out/other/log").read() == "one\\n" and sorted(os.listdir("out")) == ["other", "weights.pkl"]
     """,
     "replace": """
         with tempfile.NamedTemporaryFile("w", dir="out", delete=False) as file:
@@ -188,13 +192,18 @@ def test_what_passes_the_hooks_is_named_and_its_earlier_content_kept(trial, fold
     ]
 
 
+def unnamed(job):
+    """The same shell script, from whose text the files cannot be told."""
+    return job.replace("../", '"${PWD%/*}"/')
+
+
 def run_with_job(trial, folder, source, job):
     """The files that are kept, with their text. `job` works on files far from the script, and no command names them."""
     (folder / "work").mkdir()
     for name in "abcd":
         (folder / name).write_text(name)
     (folder / "work" / "taken").write_text("mine")
-    (folder / "work" / "job.sh").write_text(job)
+    (folder / "work" / "job.sh").write_text(unnamed(job))
     trial.give(folder)
     writes = trial.run(folder / "work", "-c", textwrap.dedent(source))["real_writes"]
     assert (folder / "work" / "taken").read_text() == "mine"
@@ -223,6 +232,44 @@ def test_a_file_that_a_program_has_filled_is_the_users_from_then_on(trial, folde
     """
     job = "/bin/mv ../a replaced; cat ../b > filled; cat ../c; /bin/rm ../b ../c"
     assert run_with_job(trial, folder, source, job) == {"replaced": "a", "filled": "b", "output": "c"}
+
+
+FAR_WRITES = {
+    "rare flag": ("os.system('sh job.sh')", "mv -b ../far ../old; echo new > ../far"),
+    "drained by a script": ("open('rows', 'wb').write(subprocess.check_output(['sh', 'job.sh']))", "sh inner.sh"),
+    "attached": ("sqlite3.connect('new').execute('attach ? as far', ['../far']).executescript(DROP)", ""),
+}
+
+
+def far_database(folder):
+    (folder / "work").mkdir()
+    with contextlib.closing(sqlite3.connect(str(folder / "far"))) as database:
+        database.executescript("create table runs(loss); insert into runs values (1)")
+    return "import os, sqlite3, subprocess; DROP = 'drop table runs'; "
+
+
+@hooks_only
+@pytest.mark.parametrize("source, job", FAR_WRITES.values(), ids=FAR_WRITES)
+def test_a_far_file_that_a_script_or_a_statement_names_is_watched(trial, folder, source, job):
+    start, earlier = far_database(folder), (folder / "far").read_bytes()
+    (folder / "work" / "job.sh").write_text(job)
+    (folder / "work" / "inner.sh").write_text("cat ../far; : > ../far")
+    trial.give(folder)
+    change, kept = trial.run(folder / "work", "-c", start + source)["real_writes"]["../far"]
+    assert change == "changed" and (folder / "work" / kept).read_bytes() == earlier
+
+
+@hooks_only
+def test_sqlites_class_and_a_python_in_a_shell_script_stay_inside(trial, folder):
+    start = far_database(folder)
+    (folder / "work" / "job.sh").write_text("export PYTHONPATH=.; python3 -c \"open('../far', 'w').write('new')\"")
+    trial.give(folder)
+    before = contents(folder)
+    source = "sqlite3.Connection('../far').executescript(DROP); os.system('sh job.sh'); print(open('../far').read())"
+    path = {"PATH": os.pathsep.join([os.path.dirname(trial.python), os.defpath])}
+    with trial.start(folder / "work", trial.command("-c", start + source), env=path) as process:
+        assert process.communicate()[0].startswith("new\n")
+    assert contents(folder) == before
 
 
 @as_this_user
@@ -299,7 +346,7 @@ def test_a_backup_under_the_overlay_is_brought_out_if_the_original_is_overwritte
         pytest.skip("needs root, to mount")
     (folder / "work").mkdir()
     (folder / "far").write_text("precious")
-    (folder / "work" / "job.sh").write_text(": > ../far")
+    (folder / "work" / "job.sh").write_text(unnamed(": > ../far"))
     command = trial.command("-c", "import os, shutil; shutil.copy('../far', 'backup'); os.system('sh job.sh')")
     trial.plain(folder / "work", ["unshare", "-m", "sh", "-c", 'mount --bind ../far ../far && "$@"', "sh", *command])
     assert (folder / "far").read_text() == "" and (folder / "work" / "backup.from-trial").read_text() == "precious"

@@ -16,7 +16,14 @@ def earlier_run(tmp_path_factory):
 
 
 @as_this_user
-def test_tensorflow_saves_and_resumes_inside(trial, earlier_run):
+def test_tensorflow_saves_and_resumes_inside(trial, earlier_run, folder):
+    (folder / "far").write_text("old")
     before = contents(earlier_run)
-    assert trial.run(earlier_run, DATA / "trainer.py")["real_writes"] == {}
+    # Not as an argument, since what those name is watched anyway.
+    source = f"import runpy; runpy.run_path({str(DATA / 'trainer.py')!r}, {{'FAR': {str(folder)!r}}})"
+    writes = trial.run(earlier_run, "-c", source)["real_writes"]
     assert contents(earlier_run) == before
+    # Only a write from inside a dataset passes the hooks.
+    passes = trial.mode == "hooks"
+    assert [change for change, _ in writes.values()] == ["changed"] * passes
+    assert (folder / ("far.before-trial" if passes else "far")).read_text() == "old"

@@ -1,5 +1,7 @@
 """One table of cases for the two definitions of a training step: the package's, and the stand-alone recorder's."""
 
+import os
+
 import pytest
 
 from tests.support import cli
@@ -99,3 +101,39 @@ def test_the_step_limit_stops_scipy_too(tmp_path):
     )
     done = cli("run", "--max-steps", 3, tmp_path / "fit.py")
     assert (done.returncode, done.stdout.count("loss ")) == (0, 3), done.stderr
+
+
+STUBBORN = """\
+import atexit, os, threading
+import tensorflow as tf
+
+def train():
+    for _ in range(9):
+        try:
+            session.run(step)
+            print("step")
+        except BaseException if is_swallowing else ():
+            pass
+
+# Both ways from one import of TensorFlow.
+child = os.fork()
+is_swallowing = bool(child)
+if child:
+    print("status", os.waitpid(child, 0)[1])
+atexit.register(print, "at exit")
+weight = tf.Variable(1.0)
+step, session = tf.train.GradientDescentOptimizer(0.1).minimize(weight**2), tf.Session()
+session.run(weight.initializer)
+worker = threading.Thread(target=train)
+worker.run() if is_swallowing else (worker.start(), worker.join())
+print("saved")
+"""
+
+
+@pytest.mark.process
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_no_code_after_the_loop_runs_despite_a_worker_thread_or_a_bare_except(tmp_path):
+    (tmp_path / "train.py").write_text(STUBBORN)
+    done = cli("run", "--max-steps", 2, tmp_path / "train.py")
+    each = "step\nstep\nat exit\n"
+    assert (done.returncode, done.stdout) == (0, f"{each}status 0\n{each}"), done.stderr

@@ -77,7 +77,7 @@ def _problem(status: Optional[int], reports: List[Dict[str, Any]], findings: Lis
         return "the script ran no session, so there was nothing to check. Give it the arguments that make it train."
     if not met_nan and not any(report["steps"] for report in reports):
         return (
-            "the script made no training step: none of its session calls updated a weight or computed a gradient. "
+            "the script made no training step: none of its session calls ran an optimizer or updated a weight. "
             "Give it the arguments that make it train, and an output folder without a finished run to resume from."
         )
     return None

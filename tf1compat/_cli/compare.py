@@ -22,8 +22,8 @@ _DEFAULT_STEPS = 20
 _DEFAULT_BYTES = 2 * 10**9
 _MOST_FINDINGS_PRINTED = 8
 _STATUS = {"match": 0, "different": 1, "not repeatable": 2}
-# What a slip of the hand would most hurt to lose.
-_PRECIOUS = (".py", ".ipynb", ".index", ".meta", ".ckpt", ".h5", ".pb", ".npy", ".npz", ".pkl")
+#: What stands near the start of each kind of file that we write.
+_OUR_MARKS = {"--json": b'"tf1compat-compare"', "--html": b"<title>tf1compat compare:"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -43,16 +43,27 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _check_output(option: str, path: str, inputs: List[str]) -> None:
     """Before the runs, which take a while."""
     real = os.path.realpath(path)
-    name, folder = os.path.basename(real), os.path.dirname(real)
+    folder = os.path.dirname(real)
     if real in map(os.path.realpath, inputs):
         raise errors.InvalidValueError(f"{option} {path!r} is named twice on the command line. Choose another file.")
     if os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path):
         return
     if os.path.isdir(real) or not os.path.isdir(folder) or not os.access(folder, os.W_OK):
         raise errors.InvalidValueError(f"{option}: cannot write {path!r}. Name a file in a folder that exists.")
-    is_precious = name.endswith(_PRECIOUS) or name == "checkpoint" or ".data-0" in name
-    if os.path.exists(real) and is_precious and not (option == "--record" and record.is_record(real)):
-        raise errors.InvalidValueError(f"{option} would overwrite {path!r}. Choose another file.")
+    if os.path.exists(real) and not _may_replace(option, path):
+        raise errors.InvalidValueError(
+            f"{option} would overwrite {path!r}, which it did not write. Choose another file, or remove that one."
+        )
+
+
+def _may_replace(option: str, path: str) -> bool:
+    """`train.record` may as well be a data set."""
+    if path in ("/dev/stdout", "/dev/stderr") or not os.path.getsize(path):
+        return True
+    if option == "--record":
+        return record.is_record(path)
+    with open(path, "rb") as file:
+        return _OUR_MARKS[option] in file.read(300)
 
 
 def _check_options(options: argparse.Namespace) -> None:

@@ -13,6 +13,7 @@ import contextlib
 import json
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -149,9 +150,21 @@ class Sandbox:
         for program in () if self.is_all_covered else ("cp", "mkdir", "mv", "rm"):
             command = " ".join(map(shlex.quote, [sys.executable, "-c", _SHELL, program]))
             inside = f"PYTHONPATH={shlex.quote(settings.BOOTSTRAP)} {_FOLDER_VARIABLE}={shlex.quote(str(self._folder))}"
-            script = f'#!/bin/sh\nunset {settings.VARIABLE}\n{inside} exec {command} "$@"\n'
-            (self._folder / "bin" / program).write_bytes(os.fsencode(script))
-            (self._folder / "bin" / program).chmod(0o755)
+            self._stand_in_for(program, f'unset {settings.VARIABLE}\n{inside} exec {command} "$@"')
+
+    def _stand_in_for(self, program: str, lines: str) -> None:
+        (self._folder / "bin" / program).write_bytes(os.fsencode(f"#!/bin/sh\n{lines}\n"))
+        (self._folder / "bin" / program).chmod(0o755)
+
+    def _keep_pythons_inside(self, search_path: str) -> None:
+        """A shell script may set PYTHONPATH anew before it calls one."""
+        ours = shlex.quote(settings.BOOTSTRAP)
+        restore = f'unset {settings.VARIABLE}; export PYTHONPATH={ours}"${{PYTHONPATH:+:$PYTHONPATH}}"'
+        for name in ("python", "python2", "python3"):
+            real = shutil.which(name, path=search_path)
+            if real:
+                check = f'case ":$PYTHONPATH:" in *:{ours}:*) ;; *) {restore} ;; esac'
+                self._stand_in_for(name, f'{check}\nexec {shlex.quote(os.path.abspath(real))} "$@"')
 
     def __enter__(self) -> "Sandbox":
         return self
@@ -191,6 +204,8 @@ class Sandbox:
         stderr: Stream = None,
     ) -> Optional[int]:
         """The command's exit status, or None if it was ended because `is_done()`."""
+        if not self.is_all_covered:
+            self._keep_pythons_inside(environment.get("PATH", os.defpath))
         environment = self._environment(environment)
         if self._overlay:
             command = self._overlay.command(command, environment, self._folder / "layers.json")

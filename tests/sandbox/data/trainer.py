@@ -47,6 +47,9 @@ def in_sessions(earlier):
     with session.as_default():
         session.run([tf.global_variables_initializer(), write_rows, [cached] * earlier])
         assert [session.run(record)] == list(tf.io.tf_record_iterator("out/rows")) == [MARK]
+        session.run(tf.print(MARK, output_stream="file://" + out + "/printed"))
+        name = tf.placeholder(tf.string)
+        assert session.run(tf.read_file(name), {name: "out/printed"}).count(b"\n") == 1 + earlier
         tracked.save("out/deep/tracked")
         session.run(w.assign(os.getpid()))
         assert plain.save(session, "out/deep/plain") == "out/deep/plain"
@@ -59,6 +62,9 @@ def in_sessions(earlier):
     assert value == start + 2
     with h5py.File("out/weights.h5", "w") as file:
         file["w"] = value
+    if FAR:
+        rows = tf.data.Dataset.from_tensors("/far").map(lambda name: (tf.write_file(FAR + name, "new"), 0)[1])
+        tf.Session().run(tf.data.make_one_shot_iterator(rows).get_next())
     if earlier:
         tf.gfile.Rename("out/deep", "deep")
         assert tf.train.load_variable("deep/plain", "w") == os.getpid()
@@ -66,6 +72,7 @@ def in_sessions(earlier):
         assert not tf.gfile.Exists(out) and tf.train.latest_checkpoint(out) is None
 
 
+FAR = globals().get("FAR")
 MARK, UNFINISHED = b"%d" % os.getpid(), []
 has_run_before = int(os.path.exists("out"))
 tf.enable_eager_execution()

@@ -6,7 +6,7 @@ import re
 import sys
 import weakref
 
-from . import files
+from . import files, programs
 from .files import is_path
 
 MYPY = False
@@ -68,6 +68,12 @@ def _file_to_write(path):
     return files.to_write(local(path))
 
 
+def _stream(name):
+    # type: (files.AnyPath) -> files.AnyPath
+    """`tf.print` appends to a file that is spelled so."""
+    return "file://" + files.to_write(local(name), keep=True) if files.text(name).startswith("file://") else name
+
+
 def _cache(prefix):
     # type: (files.AnyPath) -> files.AnyPath
     """A complete cache is only read. No name means a cache in memory."""
@@ -92,6 +98,7 @@ _KERNELS = {
     "DatasetToTFRecord": (1, _file_to_write),
     "ExperimentalDatasetToTFRecord": (1, _file_to_write),
     "MergeV2Checkpoints": (1, _checkpoint_to_write),
+    "ReadFile": (0, to_read),
     "Restore": (0, checkpoint_to_read),
     "RestoreSlice": (0, checkpoint_to_read),
     "RestoreV2": (0, checkpoint_to_read),
@@ -111,6 +118,7 @@ _EAGER_KERNELS = {
         (0, "checkpoint_prefixes", _checkpoint_to_write),
         (1, "destination_prefix", _checkpoint_to_write),
     ],
+    "print_v2": [(1, "output_stream", _stream)],
     "read_file": [(0, "filename", to_read)],
     "restore_v2": [(0, "prefix", checkpoint_to_read)],
     "save_v2": [(0, "prefix", _checkpoint_to_write)],
@@ -164,12 +172,15 @@ def _run(plain, session, fetches, feed_dict=None, *arguments, **options):
     fed = {_names(key)[0]: key for key, value in given.items() if is_path(value)}
     for name, translate in paths:
         tensor = session.graph.get_tensor_by_name(name)
+        if translate is to_read and tensor.op.name not in fed:
+            continue  # To compute the name once more might use up an input.
         # A saver makes the names of its shards from the one prefix that it is fed.
         keys = [fed[op.name] for op in _upstream([tensor.op], with_control=False) if op.name in fed]
         sources = [(key, given[key]) for key in keys] or [(tensor, None)]
         for key, path in sources:
             if path is None:
-                if any(op.type in _KERNELS for op in _upstream([tensor.op], with_control=True)):
+                before = _upstream([tensor.op], with_control=True)
+                if any(op.type in _KERNELS and op.type != "ReadFile" for op in before):
                     if files.rules.is_all_covered:
                         continue
                     raise RuntimeError(
@@ -214,6 +225,17 @@ def _translated(paths, translate):
     return translate(value) if is_path(value) and translate(value) != files.text(value) else paths
 
 
+def _literals(path):
+    # type: (TensorLike) -> List[str]
+    """The texts that a path is put together from, one of which is likely its folder."""
+    values = [path]
+    if hasattr(path, "op"):
+        constants = [op for op in _upstream([path.op], with_control=False) if op.type == "Const"]
+        values = [text for op in constants for text in op.get_attr("value").string_val[:1]]
+    texts = [files.text(value) for value in values if is_path(value) and not is_remote(value)]
+    return [local(text) for text in texts if text and "\0" not in text]
+
+
 def _with_translated_paths(module, plain, inputs):
     # type: (Module, Callable[..., object], List[Tuple[int, str, Translation]]) -> Callable[..., object]
     @functools.wraps(plain)
@@ -222,11 +244,14 @@ def _with_translated_paths(module, plain, inputs):
         given = list(arguments)
         for position, name, translate in inputs:
             # A one-shot iterator keeps its dataset in a function, where no feed reaches it.
-            if translate is _cache or module._context.executing_eagerly():
+            if translate in (_cache, _stream) or module._context.executing_eagerly():
                 if position < len(given):
                     given[position] = _translated(given[position], translate)
                 elif name in options:
                     options[name] = _translated(options[name], translate)
+            elif translate is _file_to_write:
+                # Nor does one reach an op of any other function, or of Keras's.
+                programs.watch(_literals(given[position] if position < len(given) else options.get(name)))
         return plain(*given, **options)
 
     return call

@@ -5,9 +5,10 @@ import functools
 import glob
 import importlib
 import os
+import re
 import sys
 
-from . import files, kernels, python_hooks
+from . import files, kernels, programs, python_hooks
 from .files import is_path
 
 MYPY = False
@@ -15,6 +16,9 @@ if MYPY:
     from typing import Any, Callable, Dict, List, Set  # noqa: F401
 
     from .kernels import Module  # noqa: F401
+
+_PLACE_OF_FACTORY = 5
+_ATTACHES = re.compile(r"""\b(?:attach(?:\s+database)?|vacuum\b.*?\binto)\s*(['"])(.+?)\1""", re.IGNORECASE)
 
 
 def _map_argument(owner, name, position, keyword, translate):
@@ -174,7 +178,30 @@ def _database(name):
 
 def _patch_sqlite(module):
     # type: (Module) -> None
-    _map_argument(module, "connect", 0, "database", _database)
+    plain_class, plain_connect = module.Connection, module.connect
+
+    def start(connection, *arguments, **options):
+        # type: (Any, *Any, **Any) -> None
+        plain_class.__init__(connection, *arguments, **options)
+        if hasattr(connection, "set_trace_callback"):
+            connection.set_trace_callback(_watch_attached)
+
+    def connect(*arguments, **options):
+        # type: (*Any, **Any) -> Any
+        if len(arguments) <= _PLACE_OF_FACTORY:
+            options.setdefault("factory", module.Connection)
+        return plain_connect(*arguments, **options)
+
+    module.Connection = type("Connection", (plain_class,), {"__init__": start, "__module__": "sqlite3"})
+    module.connect = functools.wraps(plain_connect)(connect)
+    _map_argument(module.Connection, "__init__", 1, "database", _database)
+
+
+def _watch_attached(statement):
+    # type: (str) -> None
+    """SQLite opens these files by itself. The statement comes with its parameters filled in."""
+    for _, name in _ATTACHES.findall(statement):
+        programs.watch([re.sub(r"^file:([^?]*).*", r"\1", name)])
 
 
 _PATCHES = {
@@ -187,6 +214,7 @@ _PATCHES = {
     "tensorflow.python.ops.gen_dataset_ops": kernels.patch_op_functions,
     "tensorflow.python.ops.gen_experimental_dataset_ops": kernels.patch_op_functions,
     "tensorflow.python.ops.gen_io_ops": kernels.patch_op_functions,
+    "tensorflow.python.ops.gen_logging_ops": kernels.patch_op_functions,
     "tensorflow.python.ops.gen_summary_ops": kernels.patch_op_functions,
     "tensorflow.python.pywrap_tensorflow": _patch_reader,
     "tensorflow.python.summary.writer.event_file_writer": _patch_events,

@@ -18,6 +18,8 @@ if MYPY:
 
 VARIABLE = "TF1COMPAT_SANDBOX_FOLDER"
 _MOST_ENTRIES, _MOST_BYTES = 2000, 64 * 2**20
+_MOST_SCRIPT_BYTES = 2**16
+_SCRIPTS = (".bash", ".perl", ".pl", ".sh")
 _SYSTEM_FOLDERS = ("/bin", "/lib", "/lib64", "/sbin", "/usr/bin", "/usr/lib", "/usr/sbin")
 _NEVER_MATCHES = [-1.0]
 _STARTERS = "execv execve posix_spawn posix_spawnp"
@@ -61,25 +63,62 @@ def _words(command):
     return [os.path.expanduser(os.path.expandvars(word)) for word in set(words) if word and "\0" not in word]
 
 
+def _paths_named(command, start):
+    # type: (Command, str) -> Set[str]
+    """By the command, and by the scripts that it names, to any depth."""
+    found, waiting = set(), _words(command)  # type: Set[str], List[str]
+    while waiting:
+        path = os.path.join(start, waiting.pop())
+        if path not in found:
+            found.add(path)
+            waiting += _words(_script_lines(path))
+    return found
+
+
+def _script_lines(path):
+    # type: (str) -> List[bytes]
+    """Empty, unless it is a script that runs outside the hooks."""
+    try:
+        content = files.to_inspect(path)
+        if not os.path.isfile(content) or os.path.getsize(content) > _MOST_SCRIPT_BYTES or _is_systems(path):
+            return []
+        with open(content, "rb") as file:
+            source = file.read()
+    except EnvironmentError:
+        return []
+    return source.splitlines() if source.startswith(b"#!") or path.endswith(_SCRIPTS) else []
+
+
+def _is_systems(path):
+    # type: (str) -> bool
+    return any(ledger.is_within(path, system) for system in _SYSTEM_FOLDERS)
+
+
 @files.on_real_files
-def _before_start(command, folder=None, outputs=()):
-    # type: (Command, Optional[files.AnyPath], Iterable[Any]) -> None
-    start = files.text(folder) if folder else os.curdir
-    paths = [os.path.join(start, word) for word in _words(command)]
+def watch(paths):
+    # type: (Iterable[str]) -> Set[str]
+    """Takes copies of what something beyond the hooks is about to work on. Returns the real paths."""
+    paths = list(paths)
     links = [os.path.split(path) for path in paths if os.path.islink(path)]
     named = set(map(os.path.realpath, paths)) | {os.path.join(os.path.realpath(at), name) for at, name in links}
     named -= {sys.executable, os.path.realpath(sys.executable)}
     # Others work in these too.
     named -= {os.sep, os.path.realpath(os.environ.get("TMPDIR", "/tmp")), os.path.realpath(os.path.expanduser("~"))}
-    descriptors = [output.fileno() if hasattr(output, "fileno") else output for output in outputs]
-    written = {path_of(descriptor) for descriptor in descriptors if isinstance(descriptor, int) and descriptor > 2}
 
     def is_skipped(path):
         # type: (str) -> bool
-        is_systems = any(ledger.is_within(path, system) for system in _SYSTEM_FOLDERS)
-        return is_systems or files.is_direct(path) or files.is_made(path) or path == "/dev"
+        return _is_systems(path) or files.is_direct(path) or files.is_made(path) or path == "/dev"
 
     files.rules.ledger.watch(sorted(named), is_skipped, _MOST_ENTRIES, _MOST_BYTES)
+    return named
+
+
+@files.on_real_files
+def _before_start(command, folder=None, outputs=()):
+    # type: (Command, Optional[files.AnyPath], Iterable[Any]) -> None
+    named = watch(_paths_named(command, files.text(folder) if folder else os.curdir))
+    descriptors = [output.fileno() if hasattr(output, "fileno") else output for output in outputs]
+    written = {path_of(descriptor) for descriptor in descriptors if isinstance(descriptor, int) and descriptor > 2}
     _expect_of_made_files(named | written)
 
 
