@@ -6,6 +6,7 @@ import pytest
 
 NP = "import numpy as np\n"
 RESTORED = "tf1compat.restored"
+CASE = "import unittest\nclass T(unittest.TestCase):\n"
 TREE = "class Tree:\n    def tostring(self): return '(S)'\n"
 
 
@@ -26,6 +27,13 @@ def migrated(folder, files):
         (NP + "x = np.eye(2)\nfor _ in y:\n    x.tostring()\n    x = Tree()", {}, "ndarray.tostring"),
         (NP + "np.array([Tree()])[0].tostring()", {}, "ndarray.tostring"),
         (NP + "x = np.ma.array(y)\nx.ptp()", {}, "ndarray.ptp"),
+        (NP + "from tree import *\nx = x.copy()\nx.tostring()", {"tree.py": TREE + "x = Tree()"}, "ndarray.tostring"),
+        (NP + "x = np.eye(2)\nfrom tree import *\nx.tostring()", {"tree.py": TREE + "x = Tree()"}, "ndarray.tostring"),
+        (NP + "x = y\ndef f():\n    global x\n    x.tostring()\n    x = np.eye(2)", {}, "ndarray.tostring"),
+        (NP + "np.zeros(1, np.float)", {"a.py": NP + "np.float = np.float32"}, "numpy.float"),
+        ("xrange(3)", {"a.py": "import builtins\nsetattr(builtins, 'xrange', mine)"}, "xrange"),
+        ("globals().update(reduce=mine)\nreduce(1, 2)", {}, "reduce"),
+        (CASE + "    def f(self): self.assert_(1)", {"a.py": "unittest.TestCase.assert_ = mine"}, "TestCase.assert_"),
         ("player.isAlive()", {}, "Thread.isAlive"),
         ("len(root.getiterator())", {}, "Element.getiterator"),
         ("from a import Base\nclass T(Base):\n    def f(self): self.assert_(1)", {}, "TestCase.assert_"),

@@ -1,11 +1,12 @@
 """The user's own modules: which names are theirs, and which aliases one hands to another."""
 
+import contextlib
 import functools
 import os
 import re
 import sys
 from pathlib import Path
-from typing import Callable, Dict, FrozenSet, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Callable, Dict, FrozenSet, List, NamedTuple, Optional, Sequence, Set, Tuple
 
 from tf1compat._catalog import python_names as table
 from tf1compat._scan import files
@@ -17,6 +18,7 @@ TENSORFLOW_ROOTS = frozenset(["keras", "tensorflow", "tf_slim"])
 PYTHON2_BUILTINS = frozenset(path.partition(".")[2] for path in table.NAMES if path.startswith("__builtin__."))
 
 _DEFINITION = re.compile(rb"(?m)^(?:class|def) +(\w+)")
+_PATCH = re.compile(rb"""(\w+)\.(\w+) *=(?!=)|setattr\( *(?:\w+\.)*(\w+) *, *['"](\w+)|(__builtins__)\[['"](\w+)""")
 
 
 class Exports(NamedTuple):
@@ -46,7 +48,8 @@ def _is_package(folder: Path) -> bool:
 
 class Project:
     def __init__(self, paths: Sequence[str], exports_of: Callable[["Project", str], Exports]) -> None:
-        self._exports_of = exports_of
+        self._paths, self._exports_of = paths, exports_of
+        self._patches: Optional[Dict[str, Set[str]]] = None
         self._exports: Dict[str, Exports] = {}
         self._found: Dict[Tuple[str, str, int], Optional[str]] = {}
         self._defined: Dict[str, FrozenSet[bytes]] = {}
@@ -101,6 +104,17 @@ class Project:
             except files.UnreadableError:
                 return False
         return self._defined[path].issuperset(name.encode() for name in names)
+
+    def patched_on(self, attribute: str) -> Set[str]:
+        """The names of the objects on which some file sets it: "np" after `np.float = np.float32`."""
+        if self._patches is None:
+            self._patches = {}
+            for path in self._paths:
+                with contextlib.suppress(files.UnreadableError):
+                    for groups in _PATCH.findall(files.read(path)):
+                        owner, name = (group.decode() for group in groups if group)
+                        self._patches.setdefault(name, set()).add(owner)
+        return self._patches.get(attribute, set()) - {"cls", "self"}
 
     def exports(self, path: str) -> Exports:
         if path not in self._exports:

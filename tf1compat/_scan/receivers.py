@@ -46,6 +46,7 @@ class Receivers:
     def __init__(self, tree: ast.Module, found: Sequence[Use]) -> None:
         self._parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
         self._paths = {use.node: use.paths[0] for use in found if use.kind == NAME and len(use.paths) == 1}
+        self._globals = {name for node in self._parents if isinstance(node, ast.Global) for name in node.names}
         self._binders: Dict[ast.AST, Dict[str, List[ast.AST]]] = {}
 
     def owner(self, node: ast.AST, asking: FrozenSet[str] = frozenset()) -> Optional[str]:
@@ -53,7 +54,10 @@ class Receivers:
         if isinstance(node, ast.Name):
             if node.id in asking:
                 return _ARRAY  # as in `x = x.ravel()`: the other assignments decide
-            owners = {self._bound_by(binder, asking | {node.id}) for binder in self._binders_of(node)}
+            binders = self._binders_of(node)
+            if not any(self._bound_afresh(node.id, binder) for binder in binders):
+                return None
+            owners = {self._bound_by(binder, asking | {node.id}) for binder in binders}
             return owners.pop() if len(owners) == 1 else None
         if isinstance(node, ast.Call):
             if isinstance(node.func, ast.Attribute) and node.func.attr in _KEEP_AN_ARRAY:
@@ -80,9 +84,25 @@ class Receivers:
                     self._binders[scope] = {}
                     for bound, binder in bindings(scope):
                         self._binders[scope].setdefault(bound, []).append(binder)
-                if name.id in self._binders[scope]:
+                if isinstance(scope, ast.Module):
+                    return self._with_stars(name.id, self._binders[scope])
+                if name.id in self._binders[scope] and name.id not in self._globals:
                     return self._binders[scope][name.id]
         return []
+
+    def _with_stars(self, name: str, binders: Dict[str, List[ast.AST]]) -> List[ast.AST]:
+        """A star import may bind any name. One is left out if the top level then binds the name anew."""
+        own = binders.get(name, [])
+        statements = [self._parents.get(binder) for binder in own if self._bound_afresh(name, binder)]
+        at_top = [node.lineno for node in statements if isinstance(node, ast.Assign) and not node.col_offset]
+        first = min((getattr(binder, "lineno", 0) for binder in own), default=0)
+        settled = first if first in at_top else 0
+        return [*own, *(star for star in binders.get("*", ()) if getattr(self._parents[star], "lineno", 0) >= settled)]
+
+    def _bound_afresh(self, name: str, binder: ast.AST) -> bool:
+        parent = self._parents.get(binder)
+        sources = ast.walk(parent.value) if isinstance(parent, ast.Assign) else iter(())
+        return not any(getattr(source, "id", None) == name for source in sources)
 
     def _bound_by(self, binder: ast.AST, asking: FrozenSet[str]) -> Optional[str]:
         parent = self._parents.get(binder)

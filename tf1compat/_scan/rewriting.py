@@ -19,6 +19,7 @@ _SUCCESSORS = {"time.clock": "time.perf_counter" if sys.platform == "win32" else
 _ODDLY_WRITTEN = "is written in a way that cannot be rewritten safely."
 # Methods whose successor takes the same arguments and gives the same result.
 _RENAMED = re.compile(r"\.(tobytes|is_alive|read_file|assert\w+)\(\)")
+_BINDS_UNSEEN = re.compile(r"(?<![\w.])(exec\(|globals\(\)(\.update|\[.*\] *=(?!=)))")
 _ONLY_IN_GRAPH_CODE = re.compile(
     r"(\w*Session|app|contrib|flags|get_default_graph|get_variable|layers|placeholder|train\.\w+(Optimizer|Session)"
     r"|train\.Saver|variable_scope)\b"
@@ -135,7 +136,7 @@ class _Rewriter:
             return ""
         judged = (verdicts.judge(use.kind, use.paths, use.guard, use.need, False) for use, path in paths if path)
         signs = [verdict.name for verdict in judged if verdict and verdict.message == verdicts.NOT_IN_1_15]
-        if not signs and not self.habits.goes_eager and ".numpy(" in self.editor.text:
+        if not signs and not self.habits.goes_eager and ".numpy(" in self.editor.text and "torch" not in self.imported:
             signs = [".numpy()" for node in ast.walk(tree) if calls.called_name(node) == "numpy"]
         return signs[0] if signs else ""
 
@@ -223,10 +224,13 @@ class _Rewriter:
             return
         advice = f"{imports.successor(row).replace('builtins.', '') or f'{RESTORED}.{old}'}"
         is_unsure = is_bound_later or name in holder.rebound if holder else scope.module.is_open or name in self.bound
-        if is_unsure:
+        if is_unsure or (is_builtin and _BINDS_UNSEEN.search(self.editor.text)):
             self._leave(
                 use, old.replace("__builtin__.", ""), f"may be meant, or another `{name}`. If it is, use {advice}."
             )
+            return
+        if self._is_patched(old):
+            self._leave(use, old.replace("__builtin__.", ""), f"is set by your code. If not on purpose, use {advice}.")
             return
         if self._is_in_doubt(use):
             return
@@ -248,6 +252,11 @@ class _Rewriter:
         if new is None:
             self.wanted_imports.add(RESTORED)
         self.editor.replace(match.span(), new or f"{RESTORED}.{old}")
+
+    def _is_patched(self, path: str) -> bool:
+        module, _, name = path.rpartition(".")
+        owners = self.walker.project.patched_on(name)
+        return any("builtin" in owner for owner in owners) if module == "__builtin__" else bool(owners)
 
     def _spell(self, target: str, root: ast.Name, root_path: str) -> Optional[str]:
         """How this file can write `target` in the place of `root`, which stands for `root_path`."""
@@ -276,7 +285,7 @@ class _Rewriter:
         owner, successor = table.METHODS[name]
         if use.kind == uses.NAMESAKE and (known_owner == receivers.OWN or getattr(use.node.value, "id", "") == "self"):
             return
-        if known_owner == owner and use.call:
+        if known_owner == owner and use.call and not self.walker.project.patched_on(name):
             renamed = _RENAMED.fullmatch(successor)
             span = self.editor.find_attribute(use.node) if renamed and not use.call.keywords else None
             if renamed and span:
