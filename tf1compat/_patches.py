@@ -31,6 +31,7 @@ PATCHES: Dict[str, str] = {
     "session hook": "every way to run a graph goes through what is registered, and Keras's results are copies",
     "shapes": "a size may be a whole float or a bool, and for the user's code unknown sizes are true and unequal",
     "source loading": "the user's files are compiled with their repairs",
+    "stop signal": "under `run --max-steps`, a worker thread stops the main thread with SIGURG",
     "tensor class": "graph tensors are made of one subclass of their class, which is the view's `tf.Tensor`",
     "tensor-likes": "a class given to `register_dense_tensor_like_type` passes `tf.is_tensor`",
     "tf32": "a GPU multiplies float32 in float32, unless the user asks for TF32",

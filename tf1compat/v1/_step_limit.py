@@ -1,12 +1,13 @@
 """`run --max-steps`."""
 
 import atexit
-import ctypes
 import os
+import signal
 import sys
 import threading
 from typing import Optional, Set
 
+from tf1compat import _patches
 from tf1compat._backend.session import hook
 from tf1compat._graph.steps import is_training_step
 from tf1compat._types import Fetches, Message, Results, Session
@@ -20,6 +21,7 @@ class StepLimit:
         self._limit, self._made, self._owns_process = limit, 0, owns_process
         self._stopped: Set[threading.Thread] = set()
         self._lock = threading.Lock()
+        self._main = _MainThread() if owns_process and _MainThread.can_be_reached() else None
 
     def wrap(self, run: hook.Run) -> hook.Run:
         def limited(session: Session, fetches: Fetches, *rest: Optional[Message]) -> Results:
@@ -49,8 +51,8 @@ class StepLimit:
             self._stopped.add(thread)
         if self._owns_process and has_swallowed_a_stop:
             _end_process()
-        if self._owns_process and is_first:
-            _stop_main_thread()
+        if self._main and is_first:
+            self._main.stop()
         raise SystemExit(0)
 
 
@@ -62,8 +64,27 @@ def _end_process() -> None:
     os._exit(0)
 
 
-def _stop_main_thread() -> None:
+class _MainThread:
     """Where workers train, it would go on past its `join`, and save the model as if it were trained."""
-    main = threading.main_thread()
-    if main is not threading.current_thread() and main.is_alive():
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(main.ident or 0), ctypes.py_object(SystemExit))
+
+    @staticmethod
+    def can_be_reached() -> bool:
+        return hasattr(signal, "pthread_kill") and threading.current_thread() is threading.main_thread()
+
+    def __init__(self) -> None:
+        self._is_wanted, self._has_heard = False, threading.Event()
+        _patches.record("stop signal")
+        signal.signal(signal.SIGURG, self._on_signal)
+
+    def _on_signal(self, number: int, frame: object) -> None:
+        if self._is_wanted:
+            self._has_heard.set()
+            raise SystemExit(0)
+
+    def stop(self) -> None:
+        main = threading.main_thread()
+        if main.ident and main is not threading.current_thread() and main.is_alive():
+            self._is_wanted = True
+            signal.pthread_kill(main.ident, signal.SIGURG)
+            # Before Python 3.10, an exception just as `join` succeeds leaves the exit hanging.
+            self._has_heard.wait(timeout=5)
