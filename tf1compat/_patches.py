@@ -10,6 +10,7 @@ PATCHES: Dict[str, str] = {
     "annotations": "a function that the view hands out loses its type annotations, as 1.15's had none",
     "bools in messages": "`Int64List` and `ConfigProto(device_count=...)` take bools for integers",
     "control flow v1": "control flow v2 is off while the library builds a cond that writes a ref variable",
+    "datasets": "one that calls Python or uses a variable gets no prefetching or parallel map that it did not ask for",
     "deprecation notices": "filters drop TensorFlow's notices that a name of 1.15 is deprecated",
     "eager past": "in graph mode `init_scope` leads to the graph, even if the process began eagerly",
     "estimator drift": "`BestExporter` remembers across a restart, and early stopping works under a strategy",

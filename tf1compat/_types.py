@@ -84,6 +84,12 @@ class Optimizer(_Open, Protocol):
     def apply_gradients(self) -> Callable[..., Any]: ...
 
 
+class Dataset(_Open, Protocol):
+    """One of `tf.data`."""
+
+    with_options: Callable[..., "Dataset"]
+
+
 class Tape(_Open, Protocol):
     """A `tf.GradientTape`."""
 

@@ -6,7 +6,7 @@ from typing import Iterator
 
 from tf1compat import _repairs
 from tf1compat._backend import IS_ORIGINAL, tf
-from tf1compat._backend.core import feeds, lifting, messages, reductions, shapes, tensors, variables
+from tf1compat._backend.core import datasets, feeds, lifting, messages, reductions, shapes, tensors, variables
 from tf1compat._backend.session import hook
 
 
@@ -42,6 +42,9 @@ def repair_classes(is_users: shapes.IsUsers) -> None:
         reductions.accept_repeated_axes()
     with optional("variables that functions make"):
         lifting.follow_the_present_mode()
+    if not _repairs.is_off("data"):
+        with optional("datasets that run ahead"):
+            datasets.keep_in_step()
     messages.accept_bools()
     variables.restore_initialized_value()
     if not _repairs.is_off("feeds"):

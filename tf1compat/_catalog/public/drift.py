@@ -77,7 +77,6 @@ MODULES: Modules = {
     "config.experimental": [repaired(_SIGNATURES, "set_virtual_device_configuration", "takes virtual_devices")],
     "data": [
         differs("Options", "has lost its switches for statistics, map vectorization, autotuning and auto_shard."),
-        differs("Options", "lets a dataset run ahead of its reader, unless `autotune.enabled` is False."),
     ],
     "data.experimental": [
         unsupported(

@@ -1,0 +1,47 @@
+"""When a dataset does its work."""
+
+import time
+
+
+def _iterators(tf, dataset, can_be_one_shot=True):
+    """Each kind of iterator, with the op that starts it."""
+    if can_be_one_shot:
+        yield dataset.make_one_shot_iterator(), []
+    initializable = dataset.make_initializable_iterator()
+    yield initializable, initializable.initializer
+    shared = tf.data.Iterator.from_structure(dataset.output_types, dataset.output_shapes)
+    yield shared, shared.make_initializer(dataset)
+
+
+def probe_a_generator_waits_for_its_reader(tf):
+    made, counts = [], []
+
+    def numbers():
+        while True:
+            made.append(len(made))
+            yield made[-1]
+
+    dataset = tf.data.Dataset.from_generator(numbers, tf.int32, []).map(lambda number: number + 1)
+    for iterator, start in _iterators(tf, dataset):
+        following, before = iterator.get_next(), len(made)
+        with tf.Session() as session:
+            for fetch in (start, following, following):
+                session.run(fetch)
+            time.sleep(0.05)
+            counts.append(len(made) - before)
+    return counts
+
+
+def probe_a_map_reads_its_variable_when_asked(tf):
+    scale, seen = tf.Variable(1, use_resource=True), []
+    dataset = tf.data.Dataset.from_tensors(1).repeat().map(lambda number: number * scale)
+    for iterator, start in _iterators(tf, dataset, can_be_one_shot=False):
+        following, grow = iterator.get_next(), scale.assign_add(1)
+        with tf.Session() as session:
+            session.run(scale.initializer)
+            session.run(start)
+            for _ in range(4):
+                seen.append(session.run(following))
+                time.sleep(0.01)
+                session.run(grow)
+    return seen
