@@ -31,8 +31,31 @@ def test_a_variable_made_in_a_scope_that_was_entered_again(graph, scope, paths):
     assert trained([made_in(path) for path in paths.split()], scope) == [path == scope for path in paths.split()]
 
 
-def test_a_name_scope_that_was_entered_again(graph):
-    assert trained([made_in(path, tf.name_scope) for path in ("gen", "gen", "gen_2")], "gen") == [1, 1, 0]
+def test_a_second_name_scope_of_one_name_is_refused(graph):
+    assert trained([made_in(path, tf.name_scope) for path in ("gen", "gen_2")], "gen") == [1, 0]
+    with pytest.raises(errors.InvalidValueError, match="gen_1/Variable.*var_list"):
+        trained([made_in("gen", tf.name_scope)], "gen")
+
+
+def test_so_is_an_update_in_one(graph):
+    weight, calls = made_in("gen", tf.name_scope), made_in("gen", tf.name_scope, trainable=False)
+    register(tf.assign_add(calls, 1))
+    with pytest.raises(errors.InvalidValueError, match="entered again.*update_ops"):
+        trained([weight], "gen")
+
+
+class Net(tf.Module):
+    def __init__(self):
+        super().__init__()
+        with self.name_scope:
+            self.weight = made_in("layer", tf.name_scope)
+
+
+@pytest.mark.parametrize("scope, expected", [("net", [1, 0]), ("net_1", [0, 1]), ("net/layer", [1, 0])])
+def test_a_second_module_of_one_class_is_another_scope(graph, scope, expected):
+    online, target = Net(), Net()
+    with tf.variable_scope("net"):
+        assert trained([online.weight, target.weight], scope) == expected
 
 
 def test_the_update_of_such_a_variable(graph):

@@ -1,9 +1,11 @@
+import functools
 import gc
+import types
 
 import numpy as np
 import pytest
 
-from tests.train.support import OPTIMIZERS, AveragingOptimizer, loss_scaled, sgd, started, tf, variable
+from tests.train.support import OPTIMIZERS, AveragingOptimizer, loss_scaled, register, sgd, started, state, tf, variable
 from tf1compat import build_train_op, errors, optimizer_initializer, optimizer_variables
 
 ALL = {**OPTIMIZERS, "Averaging": lambda: AveragingOptimizer(tf.train.AdamOptimizer(0.1))}
@@ -123,6 +125,103 @@ def test_two_such_wrappers_are_told_apart_or_refused(graph, inner, way):
                 optimizer_initializer(opt)
         else:
             assert names(optimizer_variables(opt)) == names(tf.global_variables(weight.op.name + "/"))
+
+
+class Summing(tf.train.Optimizer):
+    """Applies the sum of all gradients so far. `start` gives a sum's initial value from its weight."""
+
+    def __init__(self, start, **options):
+        super().__init__(False, "Summing")
+        self.start, self.options, self.inner = start, options, sgd(1.0)
+
+    def apply_gradients(self, pairs, global_step=None, name=None):
+        ((gradient, weight),) = pairs
+        total = tf.Variable(self.start(weight), trainable=False, **self.options)
+        self.clear = tf.assign(total, [0.0, 0.0])
+        return self.inner.apply_gradients([(tf.assign_add(total, gradient), weight)])
+
+
+@pytest.mark.parametrize(
+    "options", [{"use_resource": False}, {"use_resource": True}, {"collections": [tf.GraphKeys.LOCAL_VARIABLES]}]
+)
+@pytest.mark.parametrize("start", [lambda _: tf.zeros([2]), lambda weight: 0 * weight.initial_value])
+def test_what_a_wrapper_makes_beside_the_step_needs_no_feed(variables, start, options):
+    x, weight, calls, opt = tf.placeholder(tf.float32), variable("w", [0, 0]), state("calls"), Summing(start, **options)
+    register(tf.assign_add(calls, 1))
+    train_op = build_train_op(tf.reduce_sum(x * weight), opt)
+    session = started()
+    session.run(tf.local_variables_initializer())
+    for between in (opt.clear, optimizer_initializer(opt), [], []):
+        session.run(train_op, {x: [1, 2]})
+        session.run(between)
+    np.testing.assert_equal(session.run([weight, calls]), [[-5, -10], 4])
+
+
+@pytest.mark.parametrize("shape", [[2], [None]])
+def test_a_write_of_such_an_initial_value_still_waits_for_the_gradients(graph, shape):
+    class Clearing(tf.train.MomentumOptimizer):
+        def apply_gradients(self, pairs, global_step=None, name=None):
+            zeros = tf.zeros([2])
+            tf.Variable(zeros, trainable=False)
+            self.write = tf.assign(pairs[0][1], zeros)
+            return self.write
+
+    x, opt = tf.placeholder(tf.float32), Clearing(0.1, 0.9)
+    weight = tf.Variable([1.0, 2.0], shape=shape, use_resource=True)
+    build_train_op(tf.reduce_sum(x * weight), opt)
+    session = started()
+    with pytest.raises(tf.errors.InvalidArgumentError, match="must feed"):
+        session.run(opt.write)
+
+
+class CountsInAClosure(tf.train.Optimizer):
+    def __init__(self, inner):
+        super().__init__(False, "Counts")
+        count = tf.Variable(0.0, trainable=False)
+        self.inner, self.count = inner, lambda: tf.assign_add(count, 1)
+
+    def apply_gradients(self, pairs, global_step=None, name=None):
+        return tf.group(self.count(), self.inner.apply_gradients(pairs))
+
+
+class CountsGradients(CountsInAClosure):
+    def compute_gradients(self, *args, **kwargs):
+        with tf.control_dependencies([self.count()]):
+            return [(tf.identity(g), v) for g, v in self.inner.compute_gradients(*args, **kwargs)]
+
+    def apply_gradients(self, pairs, global_step=None, name=None):
+        return self.inner.apply_gradients(pairs)
+
+
+def patched(opt, bind):
+    def apply_sums(self, pairs, global_step=None, name=None):
+        sums = [(tf.assign_add(tf.Variable(0.0, trainable=False), g), v) for g, v in pairs]
+        return type(self).apply_gradients(self, sums)
+
+    opt.apply_gradients = bind(apply_sums, opt)
+    return opt
+
+
+def wrapping(function, opt):
+    return functools.wraps(opt.apply_gradients)(lambda *args, **kwargs: function(opt, *args, **kwargs))
+
+
+@pytest.mark.parametrize(
+    "wrap, build",
+    [(kind, build_train_op) for kind in (CountsInAClosure, CountsGradients)]
+    + [
+        (functools.partial(patched, bind=bind), lambda loss, opt: opt.minimize(loss))
+        for bind in (types.MethodType, functools.partial, wrapping)
+    ],
+)
+def test_state_in_a_closure_or_of_a_replaced_method(graph, wrap, build):
+    weight, made = variable("w", 1), []
+    for _ in range(2):
+        known, opt = len(tf.global_variables()), wrap(OPTIMIZERS["Momentum"]())
+        build(tf.square(weight), opt)
+        made.append((opt, names(tf.global_variables()[known:])))
+    for opt, expected in made:
+        assert len(expected) == 2 and names(optimizer_variables(opt)) == expected
 
 
 def test_one_optimizer_in_two_graphs():

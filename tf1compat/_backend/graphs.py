@@ -21,6 +21,12 @@ def add_control_input(op: Op, before: Op) -> None:
         op._add_control_input(before)
 
 
+def remove_control_input(op: Op, before: Op) -> None:
+    others = [each for each in op.control_inputs if each is not before]
+    op._remove_all_control_inputs()
+    op._add_control_inputs(others)
+
+
 def replace_input(op: Op, index: int, tensor: Tensor) -> None:
     op._update_input(index, tensor)
 
@@ -107,6 +113,15 @@ def _instances(is_base: Callable[[type], bool]) -> List[Any]:
 
 def live_optimizers() -> List[Optimizer]:
     return _instances(lambda kind: kind is tf.train.Optimizer)
+
+
+def is_scope_of_module(graph: Graph, name: str) -> bool:
+    """Whether a live `tf.Module` has this name scope, and variables in the graph."""
+    for module in _instances(lambda kind: kind is tf.Module):
+        own = vars(module).get("_scope_name") or getattr(vars(module).get("_name_scope"), "name", None)
+        if own == name + "/" and any(getattr(variable, "graph", None) is graph for variable in module.variables):
+            return True
+    return False
 
 
 def updates_of_frozen_layers() -> List[Op]:

@@ -4,20 +4,36 @@ A traceback names the class and not the instance. The instance shows in what els
 """
 
 import dis
+import functools
 import inspect
+from types import CodeType
 from typing import Container, Dict, Iterable, List, Optional, Set
 
 from tf1compat._train.frames import Frame, frames_of
 from tf1compat._types import Op, Variable
 
 
-class Methods:
-    """The source lines of the methods of some classes."""
+def replaced_methods(owners: Iterable[object]) -> List[CodeType]:
+    """The user's functions that were assigned over the methods of these optimizers or classes."""
+    found = []
+    for method in (vars(o).get(name) for o in owners for name in ("apply_gradients", "compute_gradients", "minimize")):
+        function = method.func if isinstance(method, functools.partial) else method
+        function = getattr(function, "__func__", function)
+        if inspect.isfunction(function):
+            if not function.__globals__.get("__name__", "").startswith(
+                ("tensorflow.", "tensorflow_core.", "tf1compat.")
+            ):
+                found.append(function.__code__)
+    return found
 
-    def __init__(self, kinds: Iterable[type]) -> None:
+
+class Methods:
+    """The source lines of the methods of some classes, and of `others`."""
+
+    def __init__(self, kinds: Iterable[type], others: Iterable[CodeType] = ()) -> None:
         methods = [inspect.unwrap(m) for kind in kinds for m in vars(kind).values() if inspect.isfunction(m)]
         self._lines = []
-        for code in (method.__code__ for method in methods if inspect.isfunction(method)):
+        for code in [*(method.__code__ for method in methods if inspect.isfunction(method)), *others]:
             last = max((line for _, line in dis.findlinestarts(code) if line), default=0)
             self._lines.append((code.co_filename.replace("\\", "/"), code.co_name, code.co_firstlineno, last))
 

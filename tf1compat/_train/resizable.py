@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Callable, Iterable, List, Optional, Seque
 
 from tf1compat import errors
 from tf1compat._backend import graphs, optimizers, tf
-from tf1compat._train import arguments, slots
+from tf1compat._train import arguments, gating, slots
 from tf1compat._train.initial_values import initial_value_now
 from tf1compat._train.keras_optimizers import in_program_order
 from tf1compat._train.state import nested_optimizers, notes
@@ -124,11 +124,14 @@ class _Stepper:
         known = notes(self).resizable_slots
         with tf.name_scope("resize_slots"):
             resized = [slots.follow_shape(v, known[id(v)], self._keeps_overlap) for v in variables if known[id(v)]]
+        made = gating.Additions()
         with tf.control_dependencies(resized), contextlib.ExitStack() as stack:
             for slot in (slot.variable for variable in variables for slot in known[id(variable)]):
                 if optimizers.is_ref_variable(slot):
                     stack.enter_context(optimizers.read_anew(slot))
-            return apply()
+            result = apply()
+        gating.free_initial_values(made, resized)
+        return result
 
 
 def _first_value(slot: Variable, shape: Tensor) -> Tensor:

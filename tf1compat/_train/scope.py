@@ -1,10 +1,10 @@
 """Which variables and updates belong to the `scope` of a train op."""
 
 import re
-from typing import List, Optional, Sequence
+from typing import Dict, List, Optional, Sequence
 
 from tf1compat import errors
-from tf1compat._backend import scopes, tf
+from tf1compat._backend import graphs, scopes, tf
 from tf1compat._train.frames import frames_of
 from tf1compat._types import Variable
 
@@ -15,7 +15,7 @@ def _folder(name: str) -> str:
 
 def _is_keras_weight(variable: Variable) -> bool:
     """Keras numbers its layers itself: "dense_1" is another layer than "dense"."""
-    return any(function == "add_weight" for _, _, function in frames_of(variable))
+    return any(function in ("add_weight", "_maybe_build", "build_wrapper") for _, _, function in frames_of(variable))
 
 
 class Scope:
@@ -31,6 +31,7 @@ class Scope:
         self._from_get_variable = scopes.names_from_get_variable()
         self._variable_scopes = scopes.variable_scopes()
         self._keras_layers = {_folder(variable.name) for variable in trainable if _is_keras_weight(variable)}
+        self._is_module: Dict[str, bool] = {}
 
     def holds(self, name: str) -> Optional[bool]:
         """None where the graph does not tell."""
@@ -56,15 +57,30 @@ class Scope:
         # The numbering passes over names that are taken.
         if not 0 < number - sum(each < number for each in taken) < entries:
             return False
+        folder = "/".join(folders)
+        if folder not in self._is_module:
+            self._is_module[folder] = graphs.is_scope_of_module(self._graph, folder)
+        if self._is_module[folder]:
+            return False
         if number in taken:
-            return None if scopes.times_asked_for(self._graph, "/".join(folders)) > 1 else False
-        return True
+            return None if scopes.times_asked_for(self._graph, folder) > 1 else False
+        # A second name scope of one name is as often a second network as more of the first.
+        return any(f"/{scope}".endswith(f"/{each}") for each in self._variable_scopes) or None
 
     def holds_update(self, name: str, written: Sequence[str]) -> bool:
         """An update belongs where its variable does; failing that, where it was made."""
-        if any(map(self.holds, written)):
-            return True
-        return bool(self.holds(name)) and not any(_folder(variable) in self._layers for variable in written)
+        verdicts = [self.holds(variable) for variable in written]
+        if not any(_folder(variable) in self._layers for variable in written):
+            verdicts.append(self.holds(name))
+        if None in verdicts and not any(verdicts):
+            raise self._undecided(name)
+        return any(verdicts)
+
+    def _undecided(self, name: str) -> errors.InvalidValueError:
+        return errors.InvalidValueError(
+            f"{name!r} was made either when {self.name!r} was entered again, or in another scope with that number "
+            "in its name. Use tf.variable_scope and tf.get_variable, or give var_list and update_ops in place of scope."
+        )
 
     def may_hold_function(self, name: str) -> bool:
         """A function is named after its scope with "_" for "/", and with "_1" if the scope was entered again."""
@@ -73,10 +89,7 @@ class Scope:
     def select(self, variables: Sequence[Variable]) -> List[Variable]:
         for variable in variables:
             if self.holds(variable.name) is None:
-                raise errors.InvalidValueError(
-                    f"{variable.name!r} was made either when {self.name!r} was entered again, or in another scope "
-                    "with that number in its name. Make it with tf.get_variable, or give var_list in place of scope."
-                )
+                raise self._undecided(variable.name)
         selected = [variable for variable in variables if self.holds(variable.name)]
         if not selected:
             known = sorted({variable.name.split(":")[0].split("/")[0] for variable in variables})

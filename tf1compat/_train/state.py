@@ -6,11 +6,14 @@ from typing import Dict, Iterator, List, Optional, Sequence, Set
 
 from tf1compat import _patches, errors
 from tf1compat._backend import graphs, optimizers, tf
+from tf1compat._graph.accesses import written_variables
+from tf1compat._graph.functions import Library
 from tf1compat._graph.ops import PLACEHOLDERS
 from tf1compat._graph.walks import ancestors
 from tf1compat._train import arguments
-from tf1compat._train.authorship import Calls, Methods, whose
+from tf1compat._train.authorship import Calls, Methods, replaced_methods, whose
 from tf1compat._train.frames import frames_of
+from tf1compat._train.gating import Additions
 from tf1compat._train.initial_values import initial_value_now
 from tf1compat._train.slots import Slot
 from tf1compat._types import Element, Graph, Nest, Op, Optimizer, Variable
@@ -134,6 +137,7 @@ class Notes:
     def __init__(self) -> None:
         self.has_trained = False
         self.made_variables: List[Variable] = []
+        self.made_ops: List[Op] = []
         #: By the id of the trained variable, which `kept_alive` keeps from being reused.
         self.resizable_slots: Dict[int, List[Slot]] = {}
         self.kept_alive: List[Variable] = []
@@ -145,16 +149,16 @@ def notes(opt: Optimizer) -> Notes:
 
 
 @contextlib.contextmanager
-def noting_new_variables(opt: Optimizer, besides: Optional[Variable]) -> Iterator[None]:
+def noting_additions(opt: Optimizer, besides: Optional[Variable] = None) -> Iterator[Additions]:
     """Finds the state of optimizers that make it with `get_variable` and keep no reference, as BERT's does."""
-    known = len(tf.global_variables())
-    yield
-    made = tf.global_variables()[known:]
+    made = Additions()
+    yield made
     if not optimizers.is_keras_optimizer(opt):
         nested = nested_optimizers(opt)
         accounted = {id(v) for each in nested for v in optimizers.all_slots(each) + optimizers.shared_state(each)}
         accounted |= {id(besides), *map(id, tf.get_collection(tf.GraphKeys.GLOBAL_STEP))}
-        notes(nested[-1]).made_variables += [variable for variable in made if id(variable) not in accounted]
+        notes(nested[-1]).made_variables += [variable for variable in made.variables() if id(variable) not in accounted]
+        notes(nested[-1]).made_ops += made.ops()
         notes(nested[-1]).has_trained = True
 
 
@@ -190,7 +194,9 @@ def _unheld_variables(opt: Optimizer, graph: Optional[Graph]) -> List[Variable]:
     """The state that `opt` made outside `build_train_op`, and keeps no reference to."""
     nested = nested_optimizers(opt)
     kinds = {kind for each in nested for kind in type(each).__mro__}
-    own_code = Methods(kind for kind in kinds if not re.match(r"tensorflow\w*\.python\.", kind.__module__))
+    stock = {kind for kind in kinds if re.match(r"tensorflow\w*\.python\.", kind.__module__)}
+    replaced = replaced_methods([*nested, *stock])
+    own_code = Methods(kinds - stock, replaced)
     if graph is None:
         return []
     keys = tf.GraphKeys
@@ -210,13 +216,15 @@ def _unheld_variables(opt: Optimizer, graph: Optional[Graph]) -> List[Variable]:
     foreign = [v for v in found if id(v) in of_others or any(frame[2] == "_create_slots" for frame in frames_of(v))]
     unheld = [variable for variable in found if not any(variable is each for each in foreign)]
 
-    calls = Calls(graph.get_operations(), Methods(kinds))
+    calls = Calls(graph.get_operations(), Methods(kinds, replaced))
     ours, theirs = _marks(nested), _marks(others) | {variable.op for variable in foreign}
     made_in = [calls.touched_with(variable.op) for variable in unheld]
     is_only_one = len(set(map(id, made_in))) == 1 and not any(type(other) is type(opt) for other in others)
+    library = Library(graph)
+    written = {v for op in notes(nested[-1]).made_ops if op.graph is graph for v in written_variables(op, library)}
     result = []
     for variable, call in zip(unheld, made_in):
-        is_ours = whose(call, ours - theirs, theirs - ours)
+        is_ours = variable.op in written or whose(call, ours - theirs, theirs - ours)
         if is_ours is None and notes(nested[-1]).has_trained and not call & ours:
             continue
         if is_ours is None and not (is_only_one and not call & theirs):

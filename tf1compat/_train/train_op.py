@@ -12,7 +12,7 @@ from tf1compat._graph.functions import Library
 from tf1compat._graph.ops import CALLERS
 from tf1compat._graph.races import Races
 from tf1compat._graph.walks import ancestors
-from tf1compat._train import arguments, keras_optimizers, slots, state
+from tf1compat._train import arguments, gating, keras_optimizers, slots, state
 from tf1compat._train.ordering import remove_races
 from tf1compat._train.resizable import is_resizable, resizable
 from tf1compat._train.scope import Scope
@@ -168,7 +168,8 @@ def _gradients(
     if optimizers.is_keras_optimizer(opt):
         pairs = list(zip(tf.gradients(loss, variables), variables))
     else:
-        pairs = list(opt.compute_gradients(loss, var_list=variables))
+        with state.noting_additions(opt):
+            pairs = list(opt.compute_gradients(loss, var_list=variables))
     for op, count in outputs.items():
         if len(op.outputs) != count and sessions.have_copied(op):
             _recompute_for_gradient(op, count, library)
@@ -222,7 +223,7 @@ def _apply(opt: Optimizer, pairs: List[Pair], global_step: Optional[Variable], r
             opt = resizable(opt)
     has_refs = any(optimizers.is_ref_variable(variable) for _, variable in pairs)
     control_flow = graphs.control_flow_for_ref_variables() if has_refs else contextlib.nullcontext()
-    with control_flow, state.noting_new_variables(opt, besides=global_step):
+    with control_flow, state.noting_additions(opt, besides=global_step) as made:
         if state.is_synchronous(opt):
             # The chief applies the joint gradient in a thread of its own, which must not need this worker's feeds.
             with tf.control_dependencies([ready]):
@@ -233,7 +234,10 @@ def _apply(opt: Optimizer, pairs: List[Pair], global_step: Optional[Variable], r
         # Gating the gradients would not do: weight decay, for one, writes without waiting for its gradient.
         with tf.control_dependencies([ready]):
             result = opt.apply_gradients(pairs) if is_keras else opt.apply_gradients(pairs, global_step=global_step)
-    return as_ops(result)
+    applied = as_ops(result)
+    gating.free_initial_values(made, [ready])
+    gating.free_side_ops(made, ready, applied)
+    return applied
 
 
 def _identity(gradient: Tensor) -> Tensor:
