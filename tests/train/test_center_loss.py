@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from tests.train.support import sgd, started, tf, variable
-from tf1compat import build_train_op, center_loss, check_graph
+from tests.train.support import control_flow_v2, sgd, started, tf, variable
+from tf1compat import build_train_op, center_loss, check_graph, errors
 
 
 def tower(features, heads=1):
@@ -96,3 +96,52 @@ def test_an_imported_validation_tower_moves_nothing(graph):
         session = started()
         session.run(train_op)
         assert session.run(tf.global_variables("net/center_loss")) == [1]
+
+
+def in_blocks(sizes, reuse):
+    """The tables of one call in each of several entries to one scope."""
+    tables = []
+    for classes in sizes:
+        with tf.variable_scope("net", reuse=reuse):
+            tables.append(center_loss(tf.ones([2, 1]), [0, 0], classes)[1].op.name.split("/")[-1])
+    return tables
+
+
+def test_each_entry_to_a_scope_makes_a_table_and_reuse_takes_them_in_turn(graph):
+    assert in_blocks([2, 2, 3], None) == ["centers", "centers_1", "centers_2"]
+    assert in_blocks([2, 2, 3] * 2, True) == ["centers", "centers_1", "centers_2"] * 2
+    assert len(tf.global_variables()) == 3
+
+
+def test_other_sizes_stay_apart_across_entries_under_auto_reuse(graph):
+    assert in_blocks([2, 3, 3, 2], tf.AUTO_REUSE) == ["centers", "centers_1", "centers_1", "centers"]
+
+
+def test_under_a_getter_that_gives_tensors(variables):
+    with tf.variable_scope("net", custom_getter=lambda getter, *args, **kwargs: tf.identity(getter(*args, **kwargs))):
+        ((loss, centers),) = tower(tf.fill([2, 1], 3.0))
+    train_op = build_train_op(loss, sgd())
+    session = started()
+    session.run(train_op)
+    assert session.run(centers) == 1
+
+
+def test_a_getter_that_stores_another_type_is_refused(graph):
+    def stored_wide(getter, name, **options):
+        return tf.cast(getter(name, **{**options, "dtype": tf.float32}), options["dtype"])
+
+    with tf.variable_scope("net", custom_getter=stored_wide), pytest.raises(errors.InvalidValueError, match="Cast"):
+        center_loss(tf.ones([2, 1], tf.float16), [0, 0], 1)
+
+
+@pytest.mark.parametrize("v2", [False, True])
+def test_towers_that_a_cond_chooses_between_are_refused(graph, v2):
+    ((first, centers),), ((second, _),) = auto_reuse(lambda index: tower(tf.fill([2, 1], [3.0, 90.0][index])))
+    flag = tf.placeholder_with_default(True, [])
+    with control_flow_v2(v2):
+        with pytest.raises(errors.InvalidValueError, match="only in a cond.*update_ops"):
+            build_train_op(tf.cond(flag, lambda: first, lambda: second), sgd())
+        train_op = build_train_op(tf.cond(flag, lambda: first, lambda: 2 * first), sgd())
+    session = started()
+    session.run(train_op)
+    assert session.run(centers) == 1

@@ -65,6 +65,7 @@ SEQUENCES = {
     "dynamic_rnn with lengths": lambda tf1, h, w: recurrent(tf1, h, w, sequence_length=tf.range(tf.shape(h)[0]) + 1),
     "cond": lambda tf1, h, w: LAYERS["cond"](h, w),
     "loop in a cond": lambda tf1, h, w: tf.cond(h[0, 0] > 0, lambda: LAYERS["loop"](h, w), lambda: h),
+    "loop in a loop": lambda tf1, h, w: tf.map_fn(lambda row: LAYERS["loop"](row, w), h),
     "cond in a loop": lambda tf1, h, w: tf.map_fn(lambda r: tf.cond(r[1] > 0, lambda: r * w, lambda: r * r), h),
 }
 
@@ -104,6 +105,20 @@ def test_per_example_gradients_through_a_loop_in_a_function(eager, way):
 
     found = (gradients if way == "eager" else tf.function(gradients))(tf.constant(X))
     assert found.numpy().tolist() == (2 * X * [1, 2]).tolist()
+
+
+@pytest.mark.skipif(RELEASE < (2, 5), reason="tf.function has no jit_compile")
+@pytest.mark.parametrize("batch", [3, None])
+def test_per_example_gradients_through_a_recurrence_under_xla(eager, v2_control_flow, batch):
+    weight = tf.Variable(3.0, use_resource=True)
+
+    def gradients(x):
+        with tf.GradientTape() as tape:
+            losses = tf.scan(lambda total, step: (total + step) * weight, tf.transpose(x), 0 * x[:, 0])[-1]
+        return per_example_gradients(losses, [weight], tape)[0]
+
+    compiled = tf.function(gradients, input_signature=[tf.TensorSpec([batch, 2])], jit_compile=True, autograph=False)
+    assert compiled(X).numpy().tolist() == (X @ [2 * 3, 1]).tolist()
 
 
 @pytest.mark.parametrize("compiled", [False, True])
@@ -197,7 +212,9 @@ def test_what_xla_drops_is_said(eager, capfd):
     "dtype, size, limit",
     [("float32", size, 1) for size in (0.1, 10, 1e12, 1e13, 1e20, 8e37)]
     + [("float32", 1e20, 1e30), ("float32", 1e30, 1e20), ("float32", 0, 1), ("float64", 1e200, 1)]
-    + [("float64", 1e307, 1e-3), ("float16", 1e4, 1e-3), ("complex64", 1e20j, 1)],
+    + [("float64", 1e307, 1e-3), ("float16", 1e4, 1e-3), ("complex64", 1e20j, 1)]
+    + [("float32", 7e37, 1e-30), ("float32", 1e11, 1e-30), ("float32", 1e-25, 1e-26), ("float32", 1e-30, 1)]
+    + [("float64", 1e300, 1e-300), ("float64", 1e-200, 1e-210)],
 )
 def test_clipping_keeps_the_direction_of_any_finite_gradient(graph, dtype, size, limit):
     dense, rows = tf.placeholder(dtype, [None]), tf.placeholder(dtype, [None])
@@ -207,6 +224,13 @@ def test_clipping_keeps_the_direction_of_any_finite_gradient(graph, dtype, size,
     unit = size if 5 * abs(size) <= limit else size / abs(size) * limit / 5
     np.testing.assert_allclose(found, [[3 * unit], [-4 * unit]], 2e-3 if dtype == "float16" else 1e-6)
     assert clipped[1] is None and found[0].dtype == dtype
+
+
+@pytest.mark.parametrize("limit, factor", [(1e30, 1), (np.inf, 1), (1e19, 0.1)])
+def test_clipping_keeps_a_small_entry_beside_a_huge_one(graph, limit, factor):
+    gradient = tf.placeholder(tf.float32, [2])
+    found = tf.Session().run(clip_by_global_norm(limit)([(gradient, "a")])[0][0], {gradient: [1e20, 1e-16]})
+    np.testing.assert_allclose(found, [1e20 * factor, 1e-16 * factor], 1e-6)
 
 
 def test_center_loss_follows_the_paper_also_after_a_run(variables):

@@ -2,11 +2,15 @@
 
 import numbers
 import re
-from typing import Container, List, Sequence, Tuple, Union
+from collections import Counter
+from typing import Container, Dict, List, Optional, Sequence, Tuple, Union
 
 from tf1compat import errors
-from tf1compat._backend import tf
+from tf1compat._backend import optimizers, tf
 from tf1compat._graph.accesses import variable_behind
+from tf1compat._graph.flow import Flow
+from tf1compat._graph.ops import CONDS, MERGES
+from tf1compat._graph.walks import ancestors
 from tf1compat._train import arguments
 from tf1compat._types import DType, Op, Tensor, TensorLike, Variable
 
@@ -64,27 +68,93 @@ def center_loss(
         return loss, centers
 
 
+class _Tables:
+    """The centers under one variable scope. TensorFlow numbers `center_loss` from zero at each entry to that scope."""
+
+    def __init__(self) -> None:
+        self._entries: List[List[Variable]] = []
+        self._current = -1
+
+    def take(self, number: int, shape: List[int], dtype: DType) -> Optional[Variable]:
+        """The table that fits and whose turn it is, for the call of that number."""
+        count = len(self._entries)
+        for entry in ((self._current + (number == 0) + step) % count for step in range(count)):
+            tables = self._entries[entry]
+            turn = number % len(tables)
+            for table in tables[turn:] + tables[:turn]:
+                if table.shape.as_list() == shape and table.dtype.base_dtype == dtype:
+                    self._current = entry
+                    return table
+        return None
+
+    def free_name(self, scope: str) -> str:
+        count = sum(table.name.startswith(scope + "/") for tables in self._entries for table in tables)
+        return f"centers_{count}" if count else "centers"
+
+    def add(self, number: int, table: Variable) -> None:
+        if number == 0 or not self._entries:
+            self._current = len(self._entries)
+            self._entries.append([])
+        self._entries[self._current].append(table)
+
+
 def _table(shape: List[int], dtype: DType) -> Variable:
     """The centers of the current scope, which TensorFlow numbers even under `reuse` until the outer one closes."""
     scope = tf.get_variable_scope()
-    outer, _, number = scope.name.rpartition("center_loss")
+    outer, _, suffix = scope.name.rpartition("center_loss")
     # A key that is no string keeps the collection out of exports.
-    tables = tf.get_collection_ref(("tf1compat centers", outer))
-    if scope.reuse and tables:
-        turn = int(number.lstrip("_") or 0) % len(tables)
-        for table in tables[turn:] + tables[:turn]:
-            if table.shape.as_list() == shape and table.dtype.base_dtype == dtype:
-                return table
+    kept = tf.get_collection_ref(("tf1compat centers", outer))
+    if not kept:
+        kept.append(_Tables())
+    tables, number = kept[0], int(suffix.lstrip("_") or 0)
+    table = tables.take(number, shape, dtype) if scope.reuse else None
+    if table is None:
+        table = _new_table("centers" if scope.reuse is True else tables.free_name(scope.name), shape, dtype)
+        tables.add(number, table)
+    return table
+
+
+def _new_table(name: str, shape: List[int], dtype: DType) -> Variable:
+    scope, known = tf.get_variable_scope(), len(tf.global_variables())
     scope.set_regularizer(None)
     scope.set_partitioner(None)
-    tables.append(tf.get_variable("centers", shape, dtype, tf.zeros_initializer(), trainable=False))
-    return tables[-1]
+    table = tf.get_variable(name, shape, dtype, tf.zeros_initializer(), trainable=False)
+    # A custom getter may hand back a tensor in the place of the variable that it made.
+    for candidate in (table, *tf.global_variables()[known:]):
+        if optimizers.is_variable(candidate) and candidate.dtype.base_dtype == dtype:
+            return candidate
+    raise errors.InvalidValueError(
+        f"The custom_getter of {scope.name!r} makes no {dtype.name} variable for the centers. "
+        "Cast the features to the type that it stores, or call center_loss outside its scope."
+    )
+
+
+def _towers(updates: Sequence[Op]) -> Dict[Op, Op]:
+    """For each update of centers, the op by which its tower's loss reads them."""
+    matches = {op: _UPDATE.fullmatch(op.name) for op in updates if not op.graph.building_function}
+    return {op: op.graph.get_operation_by_name(f"{m.group(1)}/differences") for op, m in matches.items() if m}
+
+
+def require_no_chosen_tower(updates: Sequence[Op], loss: Tensor, flow: Flow) -> None:
+    """What a cond's branch takes from outside runs either way, so a tower that it passes over would move its table."""
+    towers = {op: each for op, each in _towers(updates).items() if each in flow and not flow.conditions[each]}
+    tables = Counter(variable_behind(op.inputs[0]) for op in towers)
+    sharing = [op for op in towers if tables[variable_behind(op.inputs[0])] > 1]
+    if not sharing:
+        return
+    conds = {op for op in flow if op.type in CONDS or (op.type in MERGES and any(map(flow.conditions_of, op.inputs)))}
+    always = set(ancestors([loss.op], skip=conds))
+    for update in (op for op in sharing if towers[op] not in always):
+        raise errors.InvalidValueError(
+            f"The loss uses the tower of {update.name!r} only in a cond, but it would move the shared centers "
+            "whichever branch is taken. Choose the features and labels with the cond and call center_loss once, "
+            "or give update_ops."
+        )
 
 
 def idle_towers(updates: Sequence[Op], needed: Container[Op]) -> List[Op]:
     """Those of `updates` that move centers for a tower whose loss is not among the `needed` ops."""
-    matches = {op: _UPDATE.fullmatch(op.name) for op in updates if not op.graph.building_function}
-    towers = {op: op.graph.get_operation_by_name(f"{m.group(1)}/differences") for op, m in matches.items() if m}
+    towers = _towers(updates)
     trained_tables = {variable_behind(op.inputs[0]) for op, differences in towers.items() if differences in needed}
 
     def serves_another_loss(update: Op) -> bool:

@@ -7,7 +7,7 @@ from typing import Callable, Iterable, List, Optional, Sequence, Union
 from tf1compat import errors
 from tf1compat._backend import graphs, optimizers, scopes, tf
 from tf1compat._train import arguments
-from tf1compat._train.vectorize import for_each_row
+from tf1compat._train.vectorize import follows_v2_loop, for_each_row
 from tf1compat._types import Nest, Pair, Tape, Tensor, TensorLike, Variable
 
 
@@ -48,13 +48,21 @@ def _clipped(values: List[Tensor], max_norm: Union[float, Tensor]) -> List[Tenso
     def real(value: Tensor) -> Tensor:
         return tf.cast(tf.abs(value), dtype) if value.dtype.is_complex else value
 
-    # Where squares would overflow, all is first shrunk by a power of two, which rounds nothing.
+    # Where squares would overflow or vanish, the norm is of values scaled by a power of two, which rounds nothing.
     largest = tf.reduce_max([tf.maximum(tf.reduce_max(each), -tf.reduce_min(each)) for each in map(real, wide)])
-    shrink = tf.where_v2(largest > huge, tf.constant(small, dtype), tf.constant(1, dtype))
-    shrunk = [value * tf.cast(shrink, value.dtype) for value in wide]
-    norm = tf.linalg.global_norm([real(value) for value in shrunk])
-    scale = tf.where_v2(norm <= limit * shrink, 1 / shrink, limit / norm)
-    return [tf.cast(each * tf.cast(scale, each.dtype), value.dtype.base_dtype) for each, value in zip(shrunk, values)]
+    one = tf.constant(1, dtype)
+    unit = tf.where_v2(largest > huge, one * small, tf.where_v2(largest < 1 / huge, one / small, one))
+    norm = tf.linalg.global_norm([real(_times(value, unit)) for value in wide])
+    # A factor that may be too small for the type is applied as its root, twice.
+    factor, root = limit * unit / norm, tf.sqrt(limit) * tf.sqrt(unit) / tf.sqrt(norm)
+    is_ordinary = tf.logical_and(limit * unit > small, factor > small)
+    factors = tf.where_v2(is_ordinary, tf.stack([factor, one]), root)
+    first, second = tf.unstack(tf.where_v2(norm <= limit * unit, one, factors), 2)
+    return [tf.cast(_times(_times(each, first), second), value.dtype.base_dtype) for each, value in zip(wide, values)]
+
+
+def _times(value: Tensor, factor: Tensor) -> Tensor:
+    return value * tf.cast(factor, value.dtype)
 
 
 def check_finite(pairs: Iterable[Pair]) -> List[Pair]:
@@ -122,6 +130,9 @@ def per_example_gradients(losses: Tensor, var_list: Nest, tape: Optional[Tape] =
             f"losses has shape {losses.shape}. Give one loss per example: reduce over the other axes only."
         )
     graph = getattr(losses, "graph", None)
+    if tape is not None and graph is not None and scopes.compiling_for_xla() and follows_v2_loop(losses):
+        # A Jacobian through a loop keeps lists of lists, which XLA cannot compile.
+        return _per_example(tape.gradient, losses, variables)
     if tape is not None and graphs.tape_vectorizes_any_op():
         return _filled(tape.jacobian(losses, variables), losses, variables)
     if tape is not None and graph is None:

@@ -12,7 +12,7 @@ from tf1compat._graph.ops import CALLERS, MERGES
 from tf1compat._graph.walks import ancestors, parents
 from tf1compat._train import keras_updates
 from tf1compat._train.arguments import flatten, require_graph
-from tf1compat._train.center_loss import idle_towers
+from tf1compat._train.center_loss import idle_towers, require_no_chosen_tower
 from tf1compat._train.scope import Scope
 from tf1compat._types import Graph, Nest, Op, Tensor
 
@@ -71,6 +71,7 @@ class Updates:
         unwanted = {op for op in collected if not self._in_scope(op)}
         if given is None:
             unwanted.update(idle_towers(collected, self.forward))
+            require_no_chosen_tower([op for op in collected if op not in unwanted], loss, flow)
         listed = [op for op in (collected if given is None else as_ops(given)) if op not in unwanted]
         in_functions = [op for op in listed if op.graph is not graph and _is_nested(op.graph, graph)]
         self._listed = [op for op in listed if op.graph is graph or not _is_nested(op.graph, graph)]

@@ -12,6 +12,7 @@ from tf1compat._backend import graphs, tf
 from tf1compat._graph.flow import Flow, copy_op
 from tf1compat._graph.functions import Library
 from tf1compat._graph.ops import LOOPS, MERGES, SWITCHES
+from tf1compat._graph.walks import ancestors
 from tf1compat._types import Op, Tensor
 
 _NEED_ONE_ROW = frozenset({"Rank", "Shape", "ShapeN", "Size"})
@@ -28,6 +29,11 @@ def for_each_row(build: Callable[[Tensor], List[Tensor]], rows: Tensor) -> List[
             affected.add(op)
     if any(flow.loops[op] != flow.loops[seed.op] for op in affected if op in flow):
         _require_no_v1_cond([op for op in flow if op in affected], flow)
+        if any(len(flow.loops[op]) > len(flow.loops[seed.op]) + 1 for op in affected if op in flow):
+            raise errors.UnsupportedError(
+                "Per-example gradients cannot be vectorised through one loop of control flow v1 inside another "
+                "(while_loop, map_fn, scan, dynamic_rnn). Call tf.compat.v1.enable_control_flow_v2() first."
+            )
         return tf.vectorized_map(build, rows)
     backward = [op for op in flow if op in affected and op is not seed.op]
     library = Library(seed.graph)
@@ -71,6 +77,11 @@ def _map_op(op: Op, inputs: Sequence[Tensor], varying: List[int]) -> List[Tensor
     if graphs.can_vectorize(op.type) and all(batch.shape.rank is not None for batch in batches):
         return tf.vectorized_map(on_row, batches)
     return tf.map_fn(on_row, batches, [tensor.dtype for tensor in op.outputs])
+
+
+def follows_v2_loop(tensor: Tensor) -> bool:
+    library = Library(tensor.graph)
+    return any(_has_v2_loop(op, library) for op in ancestors([tensor.op]))
 
 
 def _has_v2_loop(op: Op, library: Library) -> bool:
