@@ -224,6 +224,20 @@ def test_state_in_a_closure_or_of_a_replaced_method(graph, wrap, build):
         assert len(expected) == 2 and names(optimizer_variables(opt)) == expected
 
 
+def test_an_inner_optimizer_that_is_made_while_applying(graph):
+    class AlsoMomentum(tf.train.AdagradOptimizer):
+        def apply_gradients(self, pairs, global_step=None, name=None):
+            return tf.group(super().apply_gradients(pairs), OPTIMIZERS["Momentum"]().apply_gradients(pairs))
+
+    plain, ours = AlsoMomentum(0.1), AlsoMomentum(0.1)
+    plain.minimize(tf.square(variable("a", 1)))
+    build_train_op(tf.square(variable("b", 1)), ours)
+    gc.collect()
+    assert names(optimizer_variables(ours)) == ["b/Adagrad", "b/Momentum"]
+    with pytest.raises(errors.InvalidValueError, match="a/Momentum.*build_train_op"):
+        optimizer_variables(plain)
+
+
 def test_one_optimizer_in_two_graphs():
     opt, graphs = tf.train.AdamOptimizer(), [tf.Graph(), tf.Graph()]
     for graph in graphs:

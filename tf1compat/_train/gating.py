@@ -1,10 +1,10 @@
 """Makes an optimizer's step wait, but not the other things that it builds on the way, such as initial values."""
 
-from typing import Iterable, List, Sequence, Set
+from typing import Iterable, List, Sequence, Set, Union
 
 from tf1compat._backend import graphs, optimizers, tf
 from tf1compat._graph.walks import parents, reachable
-from tf1compat._types import Op, Variable
+from tf1compat._types import Op, Tensor, Variable
 
 
 def collected_variables() -> List[Variable]:
@@ -26,13 +26,13 @@ class Additions:
         return [variable for variable in collected_variables() if id(variable) not in self._known]
 
 
-def free_initial_values(made: Additions, gates: Sequence[Op]) -> None:
+def free_initial_values(made: Additions, gates: Sequence[Union[Op, Tensor]]) -> None:
     """New variables start without `gates`. Whatever else uses their initial values waits in their place."""
     new = set(made.ops())
     variables = [variable for variable in made.variables() if new and optimizers.graph_of(variable) is not None]
     roots = [getattr(part, "op", part) for v in variables for part in (v.initializer, v.initial_value)]
     initial = _needed_by(roots, new)
-    for gate in (getattr(gate, "op", gate) for gate in gates if initial):
+    for gate in (each if isinstance(each, tf.Operation) else each.op for each in gates if initial):
         held = {op for op in initial if gate in op.control_inputs}
         for op in held:
             graphs.remove_control_input(op, gate)

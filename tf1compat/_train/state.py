@@ -218,6 +218,10 @@ def _unheld_variables(opt: Optimizer, graph: Optional[Graph]) -> List[Variable]:
 
     calls = Calls(graph.get_operations(), Methods(kinds, replaced))
     ours, theirs = _marks(nested), _marks(others) | {variable.op for variable in foreign}
+    # The slots of an optimizer that was made and dropped within one of our calls.
+    for orphan in (variable for variable in foreign if id(variable) not in of_others):
+        if calls.touched_with(orphan.op) & (ours - theirs):
+            raise _cannot_tell(opt, orphan)
     made_in = [calls.touched_with(variable.op) for variable in unheld]
     is_only_one = len(set(map(id, made_in))) == 1 and not any(type(other) is type(opt) for other in others)
     library = Library(graph)
@@ -228,13 +232,17 @@ def _unheld_variables(opt: Optimizer, graph: Optional[Graph]) -> List[Variable]:
         if is_ours is None and notes(nested[-1]).has_trained and not call & ours:
             continue
         if is_ours is None and not (is_only_one and not call & theirs):
-            raise errors.InvalidValueError(
-                f"A {type(opt).__name__} made {variable.name!r} and keeps no reference to it, so it cannot be told "
-                "whether it is this one's state. Build the train op with build_train_op, which notes what is made."
-            )
+            raise _cannot_tell(opt, variable)
         if is_ours is not False:
             result.append(variable)
     return result
+
+
+def _cannot_tell(opt: Optimizer, variable: Variable) -> errors.InvalidValueError:
+    return errors.InvalidValueError(
+        f"A {type(opt).__name__} made {variable.name!r} and keeps no reference to it, so it cannot be told "
+        "whether it is this one's state. Build the train op with build_train_op, which notes what is made."
+    )
 
 
 def _marks(opts: Sequence[Optimizer]) -> Set[Op]:
@@ -290,7 +298,8 @@ def _keras_variables(opt: Optimizer, nested: List[Optimizer], variables: Optiona
 def _no_state_yet(opt: Optimizer) -> errors.InvalidValueError:
     return errors.InvalidValueError(
         f"This {type(opt).__name__} has no state yet: an optimizer makes its slots when it is first applied. "
-        "Call build_train_op, minimize or apply_gradients first."
+        "Call build_train_op, minimize or apply_gradients first. If it makes its inner optimizer while applying, "
+        "only build_train_op finds the state."
     )
 
 
