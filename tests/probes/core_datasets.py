@@ -1,4 +1,4 @@
-"""When a dataset does its work."""
+"""When a dataset does its work, and what it says that it holds."""
 
 import time
 
@@ -45,3 +45,8 @@ def probe_a_map_reads_its_variable_when_asked(tf):
                 time.sleep(0.01)
                 session.run(grow)
     return seen
+
+
+def probe_output_classes(tf):
+    classes = tf.data.Dataset.from_tensors((1, tf.SparseTensor([[0]], [1], [1]))).output_classes
+    return [classes == (tf.Tensor, tf.SparseTensor), tf.Tensor != classes[0], tf.Tensor == classes[1]]

@@ -29,6 +29,13 @@ class _StandsForAnyTensor(type):
     def __subclasscheck__(cls, subclass: type) -> bool:
         return issubclass(subclass, _AnyTensor)
 
+    def __eq__(cls, other: object) -> bool:
+        """A dataset's `output_classes` holds the base class."""
+        return other is cls or other is _AnyTensor
+
+    # By identity, so that the caches of `isinstance` keep the two apart.
+    __hash__ = type.__hash__
+
     def __setattr__(cls, name: str, value: object) -> None:
         if name in vars(_AnyTensor):
             cls.displaced.setdefault(name, vars(_AnyTensor)[name])
