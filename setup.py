@@ -40,7 +40,8 @@ setup(
     python_requires=">=3.7",
     packages=find_packages(include=["tf1compat", "tf1compat.*"]),
     package_data={"": ["py.typed", "*.txt", "*.html"]},
-    install_requires=[*tensorflow_requirement(), "fissix", "six", "tensorflow-estimator", "tf-slim"],
+    # TensorFlow 2.22 admits NumPy 2.6 and then fails to import.
+    install_requires=[*tensorflow_requirement(), "fissix", "numpy<2.6", "six", "tensorflow-estimator", "tf-slim"],
     extras_require={
         "keras": ["tf-keras"],
         "scipy": ["pillow", "scipy"],

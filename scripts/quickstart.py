@@ -28,7 +28,8 @@ def set_up():
     print(f"Installing TensorFlow and tf1compat into {HOME}. This takes a few minutes, once.", flush=True)
     venv.create(HOME, with_pip=True)
     # TensorFlow's last releases for Python 3.7 and 3.8 need an up-to-date pip to be found.
-    for packages in (["--upgrade", "pip"], ["--editable", f"{ROOT}[examples,test]"]):
+    first = [["--upgrade", "pip"]] if sys.version_info < (3, 9) else []
+    for packages in (*first, ["--editable", f"{ROOT}[examples,test]"]):
         if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--no-compile", *packages]):
             sys.exit("The installation failed. If pip found no TensorFlow, try a Python from 3.10 to 3.13.")
     stamp.write_text(wanted)

@@ -16,6 +16,8 @@ HAS_KERAS2 = RELEASE < (2, 16) or importlib.util.find_spec("tf_keras") is not No
 REAL_REFERENCE = os.environ.get("TF1COMPAT_REFERENCE_PYTHON", "")
 # Spares a process the two seconds in which TensorFlow loads Keras 3. The whole scripts of `cases` run without this.
 _QUICK_START = {} if HAS_KERAS2 else {"TF_USE_LEGACY_KERAS": "1"}
+#: The environment for a process that needs Keras 3 after all.
+WITH_KERAS = {"TF_USE_LEGACY_KERAS": ""}
 
 needs_keras2 = pytest.mark.skipif(not HAS_KERAS2, reason="needs Keras 2")
 after_original = pytest.mark.skipif(RELEASE < (2, 0), reason="on 1.15 the view gives the real thing")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.probes import kit
-from tests.support import RELEASE, cli, python
+from tests.support import RELEASE, WITH_KERAS, cli, python
 
 DATA = Path(__file__).parent / "data"
 OLD_CODE = """
@@ -29,7 +29,7 @@ def test_the_user_gets_the_view_and_a_library_the_real_tensorflow(tmp_path):
         "import importlib\nimport tensorflow as tf\nby_name = importlib.import_module('tensorflow')\n"
     )
     path = os.pathsep.join(filter(None, [str(packages), os.environ.get("PYTHONPATH")]))
-    run = cli("run", DATA / "every_import_form.py", env={"PYTHONPATH": path})
+    run = cli("run", DATA / "every_import_form.py", env={"PYTHONPATH": path, **WITH_KERAS})
     library_keeps = 0.9 if RELEASE < (2, 0) else 0.1
     assert run.stdout == f"kept 0.9 {library_keeps}\nspawned 1.15.5\nchild 1.15.5\n", run.stderr
     assert "deprecated" not in run.stderr

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.support import ROOT, python
+from tests.support import ROOT, WITH_KERAS, python
 
 pytestmark = pytest.mark.process
 
@@ -20,7 +20,7 @@ def test_digits_resumes_and_reaches_97_percent(tmp_path):
 
 
 def test_the_and_mask_ignores_the_shortcut():
-    result = python(ROOT / "examples" / "and_mask.py", env={"TF_USE_LEGACY_KERAS": ""})
+    result = python(ROOT / "examples" / "and_mask.py", env=WITH_KERAS)
     scores = re.findall(r"(mean gradient|AND-mask): (\d+)%", result.stdout)
     assert result.returncode == 0 and len(scores) >= 2, result.stderr
     assert all(int(score) > 90 if rule == "AND-mask" else int(score) < 50 for rule, score in scores), scores

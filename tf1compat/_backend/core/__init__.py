@@ -24,7 +24,7 @@ def optional(what: str) -> Iterator[None]:
         )
 
 
-def repair_classes(is_users: shapes.IsUsers) -> None:
+def repair_classes(is_users: shapes.IsUsers, sees_the_script: datasets.SeesTheScript) -> None:
     """Call it once, before the first tensor is made. `is_users` tells whether a frame runs the user's code."""
     if IS_ORIGINAL:
         return
@@ -44,7 +44,7 @@ def repair_classes(is_users: shapes.IsUsers) -> None:
         lifting.follow_the_present_mode()
     if not _repairs.is_off("data"):
         with optional("datasets that run ahead"):
-            datasets.keep_in_step()
+            datasets.keep_in_step(sees_the_script)
     messages.accept_bools()
     variables.restore_initialized_value()
     if not _repairs.is_off("feeds"):

@@ -2,14 +2,14 @@
 
 from typing import ContextManager
 
-from tensorflow.python.eager import context
-from tensorflow.python.framework import ops, traceable_stack
-
 from tf1compat import _patches
 
 
 def follow_the_present_mode() -> None:
     """TensorFlow remembers that it began in eager mode, and would make eager variables for a graph."""
+    from tensorflow.python.eager import context
+    from tensorflow.python.framework import ops, traceable_stack
+
     global_graph = ops._default_graph_stack._GetGlobalDefaultGraph
     state = context.context_safe()
     entered = [] if state is None else state.context_switches.stack

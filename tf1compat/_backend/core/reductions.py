@@ -1,7 +1,6 @@
 """Reductions over an axis that is named twice, as in `axis=[1, -1]` for a matrix. Later kernels refuse that."""
 
 import numpy as np
-from tensorflow.python.ops import math_ops
 
 from tf1compat import _patches
 from tf1compat._types import TensorLike
@@ -14,6 +13,8 @@ def _rank(values: TensorLike) -> int:
 
 
 def accept_repeated_axes() -> None:
+    from tensorflow.python.ops import math_ops
+
     choose_axes = math_ops._ReductionDims
 
     def _ReductionDims(values: TensorLike, axis: TensorLike) -> TensorLike:
