@@ -5,6 +5,8 @@ Usage: quickstart.py (demo | test) [arguments for the demo or for pytest]
 
 import hashlib
 import os
+import platform
+import shutil
 import subprocess
 import sys
 import venv
@@ -29,6 +31,9 @@ def set_up():
     venv.create(HOME, with_pip=True)
     # TensorFlow's last releases for Python 3.7 and 3.8 need an up-to-date pip to be found.
     first = [["--upgrade", "pip"]] if sys.version_info < (3, 9) else []
+    if (sys.platform, platform.machine()) == ("linux", "x86_64") and not shutil.which("nvidia-smi"):
+        # Less than half the download, where there is no GPU to use the rest.
+        first.append(["tensorflow-cpu", "numpy<2.6"])
     for packages in (*first, ["--editable", f"{ROOT}[examples,test]"]):
         if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--no-compile", *packages]):
             sys.exit("The installation failed. If pip found no TensorFlow, try a Python from 3.10 to 3.13.")

@@ -16,6 +16,9 @@ HAS_KERAS2 = RELEASE < (2, 16) or importlib.util.find_spec("tf_keras") is not No
 REAL_REFERENCE = os.environ.get("TF1COMPAT_REFERENCE_PYTHON", "")
 # Spares a process the two seconds in which TensorFlow loads Keras 3. The whole scripts of `cases` run without this.
 _QUICK_START = {} if HAS_KERAS2 else {"TF_USE_LEGACY_KERAS": "1"}
+_QUICK_START["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [os.environ.get("PYTHONPATH"), str(ROOT / "tests" / "quick_start")])
+)
 #: The environment for a process that needs Keras 3 after all.
 WITH_KERAS = {"TF_USE_LEGACY_KERAS": ""}
 

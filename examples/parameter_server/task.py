@@ -37,6 +37,11 @@ def work(cluster: Any, server: Any, index: int, die_at: int) -> None:
     # With no spare tokens, no worker runs ahead. With the filters, none needs another to be up.
     hook = optimizer.make_session_run_hook(is_chief, num_tokens=0)
     config = tf.ConfigProto(device_filters=["/job:ps", f"/job:worker/task:{index}"])
+    if not is_chief:
+        # The monitored session would look for the chief's variables only every 30 seconds.
+        missing = tf.report_uninitialized_variables(tf.global_variables())
+        manager = tf.train.SessionManager(ready_op=missing, recovery_wait_secs=1)
+        manager.wait_for_session(server.target, config, max_wait_secs=300).close()
     with tf.train.MonitoredTrainingSession(
         server.target, is_chief, hooks=[hook], config=config, stop_grace_period_secs=1, max_wait_secs=300
     ) as session:

@@ -3,8 +3,10 @@
 import importlib.util
 import json
 import os
+import random
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.probes import kit
@@ -83,3 +85,20 @@ def test_notebook_extension(tmp_path):
     code = f"import IPython; shell = IPython.InteractiveShell.instance(); [shell.run_cell(c) for c in {cells!r}]"
     run = python("-c", code, env={"IPYTHONDIR": str(tmp_path)})
     assert run.stdout == "ran on 1.15.5\n", run.stderr
+
+
+@pytest.mark.process
+@pytest.mark.extra
+def test_imports_leave_the_scripts_own_random_streams_alone(tmp_path):
+    # tf-slim loads scikit-learn if it can, and real packages do draw as they load.
+    (tmp_path / "sklearn").mkdir()
+    (tmp_path / "sklearn" / "__init__.py").write_text("import random, numpy\nrandom.random(), numpy.random.rand()")
+    code = """
+import random, numpy
+random.seed(0), numpy.random.seed(0)
+import tf1compat.v1 as tf
+tf.contrib.slim.conv2d
+print(random.random(), numpy.random.rand())
+"""
+    run = python("-c", code, cwd=tmp_path, env=WITH_KERAS)
+    assert run.stdout == f"{random.Random(0).random()} {np.random.RandomState(0).rand()}\n", run.stderr

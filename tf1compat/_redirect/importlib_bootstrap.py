@@ -14,7 +14,7 @@ from importlib.machinery import PathFinder
 from typing import Any, Optional
 
 from tf1compat import _neighbours, _patches
-from tf1compat._redirect import owners, randomness, sources
+from tf1compat._redirect import owners, sources
 
 _VIEW = "tf1compat.v1"
 _VIEWS = {"tensorflow": _VIEW, "keras": f"{_VIEW}._keras"}
@@ -46,8 +46,7 @@ def _load(name: str) -> types.ModuleType:
     if _is_shadowed(top):
         return _plain_import_module(name)
     if _VIEW not in sys.modules:
-        with randomness.undisturbed():
-            _plain_import_module(_VIEW)
+        _plain_import_module(_VIEW)
     if top in _BORROWED:
         operator.attrgetter(_BORROWED[top])(sys.modules[_VIEW])
     return _plain_import_module(_VIEWS.get(top, top) + name[len(top) :])

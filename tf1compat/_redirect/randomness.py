@@ -1,7 +1,10 @@
-"""Seeds Python and NumPy."""
+"""Seeds Python and NumPy, and keeps imports from drawing on them."""
 
 import contextlib
 import importlib
+import random
+import sys
+import threading
 from typing import Iterator
 
 from tf1compat._redirect import settings
@@ -14,14 +17,15 @@ def seed(value: int) -> None:
 
 @contextlib.contextmanager
 def undisturbed() -> Iterator[None]:
-    """Takes back, under a seed, what is drawn inside: each release of TensorFlow draws another amount on import."""
-    if settings.active is None or settings.active.seed is None:
+    """Takes back what is drawn inside. Importing 1.15 drew nothing; some packages that later releases load do."""
+    is_seeded = settings.active is not None and settings.active.seed is not None
+    if threading.active_count() > 1 and not is_seeded:
+        # Another thread's draws would be repeated.
         yield
         return
-    python, numpy = importlib.import_module("random"), importlib.import_module("numpy.random")
-    states = python.getstate(), numpy.get_state()
-    try:
+    with contextlib.ExitStack() as stack:
+        stack.callback(random.setstate, random.getstate())
+        numpy = sys.modules.get("numpy.random")
+        if numpy is not None:
+            stack.callback(numpy.set_state, numpy.get_state())
         yield
-    finally:
-        python.setstate(states[0])
-        numpy.set_state(states[1])

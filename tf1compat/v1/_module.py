@@ -8,6 +8,7 @@ from typing import Iterable, List, Optional
 
 from tf1compat import _backend, _catalog, _pickling, _proxy, errors
 from tf1compat._backend.core.signatures import as_inspected_on_original
+from tf1compat._redirect import randomness
 from tf1compat.v1 import _refusal, _resolve
 
 
@@ -41,7 +42,8 @@ class _CatalogNames(_proxy.Names):
 
     def find(self, name: str) -> object:
         try:
-            value = self._resolve(name)
+            with randomness.undisturbed():
+                value = self._resolve(name)
         except errors.UnsupportedImportError as error:
             raise errors.UnsupportedNameError(str(error)) from error
         except errors.UnsupportedNameError as error:
