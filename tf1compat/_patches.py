@@ -25,6 +25,7 @@ PATCHES: Dict[str, str] = {
     "operation constructor": "`tf.Operation` takes a NodeDef, where it would abort the process",
     "optimizer notes": "an optimizer that the library has met carries one attribute of ours",
     "pickles": "pickle reads 1.15's names as the view's, and the view's objects and arrays go by names that 1.15 has",
+    "private members": "ops and graphs have 1.15's `_outputs`, `_control_inputs`, `_last_id` and the like",
     "pytest rewriting": "under `pytest --tf1`, test modules get their repairs",
     "reductions": "a list of axes may name one twice",
     "resizing": "while slots are made or resized, a variable has a subclass or a new read, and its optimizer a method",

@@ -168,3 +168,18 @@ def probe_unreadable_graph_files(tf):
             tf.saved_model.loader.load(session, ["serve"], folder)
 
     return outcomes(lines, meta=meta, model=model)
+
+
+def probe_private_members_of_ops_and_graphs(tf):
+    count = tf.Variable(0)
+    increase, parts = tf.assign_add(count, 1), tf.split(tf.placeholder_with_default([1, 2], [2]), 2)
+    op, graph = parts[0].op, tf.get_default_graph()
+    op._control_inputs += [increase.op]
+    before = graph._last_id
+    tf.no_op()
+    with tf.Session() as session:
+        session.run(count.initializer)
+        values = [session.run(op._outputs), session.run(count)]
+    names = [each.name for each in [*op._inputs, *op._control_inputs]]
+    found = graph._get_operation_by_name_unsafe(op.name) is op and op._graph is graph
+    return [values, names, found, graph._last_id - before, graph._get_op_def("Split").name]

@@ -50,3 +50,18 @@ def probe_a_map_reads_its_variable_when_asked(tf):
 def probe_output_classes(tf):
     classes = tf.data.Dataset.from_tensors((1, tf.SparseTensor([[0]], [1], [1]))).output_classes
     return [classes == (tf.Tensor, tf.SparseTensor), tf.Tensor != classes[0], tf.Tensor == classes[1]]
+
+
+def probe_cardinality_counts_through_maps(tf):
+    numbers = tf.data.Dataset.range(7)
+    offset = tf.constant(3, tf.int64)
+    shifted = numbers.map(lambda number: number + offset)
+    datasets = [
+        shifted,
+        shifted.shuffle(3).batch(2).repeat(3).prefetch(1),
+        numbers.map(lambda number: tf.py_func(abs, [number], tf.int64), num_parallel_calls=2).cache().skip(1),
+        tf.data.Dataset.zip((shifted, numbers.take(4))),
+        shifted.repeat(),
+        shifted.filter(lambda number: number > 4),
+    ]
+    return tf.Session().run([tf.data.experimental.cardinality(dataset) for dataset in datasets])

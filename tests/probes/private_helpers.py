@@ -101,3 +101,17 @@ def probe_renamed(tf):
             module(tf, "python.framework.versions").__version__ == tf.__version__,
             module(tf, "python.pywrap_tensorflow").TF_bfloat16_type().__name__,
         ]
+
+
+def probe_test_sessions_stay_on_the_cpu(tf):
+    devices = []
+
+    class Case(tf.test.TestCase):
+        def test_it(self):
+            for session in (self.session, self.cached_session, self.test_session):
+                with session():
+                    devices.append(tf.constant(1).device)
+            with self.session(use_gpu=True):
+                devices.append(tf.constant(1).device)
+
+    return [_outcomes(Case), devices]

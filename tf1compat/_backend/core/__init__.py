@@ -6,7 +6,17 @@ from typing import Iterator
 
 from tf1compat import _repairs
 from tf1compat._backend import IS_ORIGINAL, tf
-from tf1compat._backend.core import datasets, feeds, lifting, messages, reductions, shapes, tensors, variables
+from tf1compat._backend.core import (
+    datasets,
+    feeds,
+    lifting,
+    messages,
+    private_members,
+    reductions,
+    shapes,
+    tensors,
+    variables,
+)
 from tf1compat._backend.session import hook
 
 
@@ -45,6 +55,7 @@ def repair_classes(is_users: shapes.IsUsers, sees_the_script: datasets.SeesTheSc
     if not _repairs.is_off("data"):
         with optional("datasets that run ahead"):
             datasets.keep_in_step(sees_the_script)
+    private_members.restore()
     messages.accept_bools()
     variables.restore_initialized_value()
     if not _repairs.is_off("feeds"):

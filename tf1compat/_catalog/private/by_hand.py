@@ -3,7 +3,7 @@
 from typing import List
 
 from tf1compat._catalog.private.by_diff import moved
-from tf1compat._catalog.rows import Modules, Row, passthrough, same_as, supplied
+from tf1compat._catalog.rows import Modules, Row, differs, passthrough, same_as, supplied
 
 _DRIFT = "tf1compat._legacy.drift"
 _SHAPES = f"{_DRIFT}.shapes"
@@ -11,6 +11,7 @@ _LINEAR = "library.canned.linear"
 _FUNCTIONS = "tf1compat._backend.functions"
 _DROPOUT_V2 = supplied(_DRIFT, "dropout_v2")
 _NN_IMPL = [supplied(_DRIFT, "moments_v2"), supplied("tensorflow", "l2_normalize_v2=math.l2_normalize")]
+_OTHER_PARAMETERS = "was private, and takes the parameters of the installed release."
 _FTRL = " ".join(
     f"{resource}{sparse}apply_ftrl{version}"
     for resource in ("", "resource_")
@@ -41,6 +42,13 @@ _OVERLAYS: Modules = {
             f"LinearModel={_LINEAR}.LinearModel _LinearModelLayer={_LINEAR}._LinearModelLayer",
         )
     ],
+    "python.debug": [
+        differs(
+            """DumpingDebugHook DumpingDebugWrapperSession GrpcDebugHook GrpcDebugWrapperSession LocalCLIDebugHook
+            LocalCLIDebugWrapperSession TensorBoardDebugHook TensorBoardDebugWrapperSession""",
+            "has lost log_usage and the curses interface in recent releases.",
+        )
+    ],
     "python.eager.function": [supplied(_FUNCTIONS, "defun")],
     "python.framework.common_shapes": [
         supplied(
@@ -48,6 +56,8 @@ _OVERLAYS: Modules = {
             "call_cpp_shape_fn has_fully_defined_shape no_outputs rank scalar_shape unchanged_shape unknown_shape",
         )
     ],
+    "python.framework.error_interpolation": [differs("create_graph_debug_info_def", _OTHER_PARAMETERS)],
+    "python.framework.function": [differs("Defun", "spells whitelisted_stateful_ops as allowlisted_stateful_ops.")],
     "python.framework.op_def_registry": [supplied("tf1compat._backend.op_registry", "get_registered_ops")],
     "python.framework.ops": [
         supplied(_SHAPES, "RegisterShape"),
@@ -75,6 +85,7 @@ _OVERLAYS: Modules = {
     "python.ops.nn": [_DROPOUT_V2, *_NN_IMPL],
     "python.ops.nn_impl": _NN_IMPL,
     "python.ops.nn_ops": [_DROPOUT_V2],
+    "python.ops.parallel_for.test_util": [differs("PForTestCase", _OTHER_PARAMETERS)],
     "python.ops.resource_variable_ops": [
         moved("python.ops.resource_variable_ops,python.ops.ref_variable", "_from_proto_fn")
     ],

@@ -50,6 +50,7 @@ MODULES: Modules = {
         _converting("batch_to_space unravel_index"),
         _POLES,
         _HALF_IS_NUMERIC,
+        differs("RaggedTensor", "knows the static size of an axis that expand_dims or newaxis has made uniform."),
         differs("matrix_diag matrix_diag_part matrix_set_diag", _DIAGONALS),
         differs("sparse_placeholder", _FED_SHAPE),
         differs("truncatediv", "rounds floats towards 0 too; 1.15 divided them exactly."),
@@ -79,6 +80,7 @@ MODULES: Modules = {
         differs("Options", "has lost its switches for statistics, map vectorization, autotuning and auto_shard."),
     ],
     "data.experimental": [
+        repaired(f"{_DRIFT}.cardinality", "cardinality", "counts through a map, in a graph"),
         unsupported(
             "StatsAggregator StatsOptions bytes_produced_stats latency_stats",
             "needs the input statistics that TensorFlow 2 has removed.",
@@ -187,6 +189,6 @@ MODULES: Modules = {
     "sparse": [differs("placeholder", _FED_SHAPE)],
     "spectral": [_FFT, _converting("dct idct")],
     "strings": [repaired(f"{_DRIFT}.strings", "split", "adds no axis to the ragged words of one string")],
-    "test": [repaired(f"{_DRIFT}.testing", "TestCase", "has assertEquals and unittest's other old aliases")],
+    "test": [repaired(f"{_DRIFT}.testing", "TestCase", "has unittest's old aliases, and tests on the CPU")],
     "train": [repaired(f"{_DRIFT}.optimizers", "FtrlOptimizer", "takes an integer for its learning rate")],
 }

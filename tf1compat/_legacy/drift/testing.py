@@ -1,13 +1,15 @@
 """`tf.test.TestCase`, whose assertions judge as they did beside the Python, NumPy and protobuf of 1.15."""
 
 import copy
-from typing import Any, Optional, Union
+from typing import Any, ContextManager, Optional, Union
 
 import numpy as np
 from google.protobuf import text_format
 
 from tf1compat._backend import tf
-from tf1compat._types import Message
+from tf1compat._types import Graph, Message, Session
+
+Config = Optional[Message]
 
 _ALIASES = {
     "assertAlmostEquals": "assertAlmostEqual",
@@ -69,7 +71,22 @@ def assert_proto_equal(
 
 
 class TestCase(tf.test.TestCase):
-    """Base class for tests that run graphs."""
+    """Base class for tests that run graphs. Unlike in later releases, a session's ops stay on the CPU unless asked."""
+
+    def session(
+        self, graph: Optional[Graph] = None, config: Config = None, use_gpu: bool = False, force_gpu: bool = False
+    ) -> ContextManager[Session]:
+        return super().session(graph, config, use_gpu, force_gpu)
+
+    def cached_session(
+        self, graph: Optional[Graph] = None, config: Config = None, use_gpu: bool = False, force_gpu: bool = False
+    ) -> ContextManager[Session]:
+        return super().cached_session(graph, config, use_gpu, force_gpu)
+
+    def test_session(
+        self, graph: Optional[Graph] = None, config: Config = None, use_gpu: bool = False, force_gpu: bool = False
+    ) -> ContextManager[Session]:
+        return super().test_session(graph, config, use_gpu, force_gpu)
 
     def assertAlmostEqual(self, first: Any, second: Any, *args: Any, **kwargs: Any) -> None:
         super().assertAlmostEqual(_widened(first), _widened(second), *args, **kwargs)
