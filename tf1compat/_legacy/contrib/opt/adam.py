@@ -1,12 +1,16 @@
 """Variants of Adam."""
 
-from typing import Any, List
+import functools
+from typing import Any, Callable, List
 
 from tf1compat._backend import tf
 from tf1compat._backend.contrib import optimizer_parts as parts
 from tf1compat._legacy.contrib.opt import updates
-from tf1compat._legacy.contrib.subclassing import formerly, never_calls
-from tf1compat._types import Variable
+from tf1compat._legacy.contrib.subclassing import formerly
+from tf1compat._types import Op, Tensor, Variable
+
+#: Takes a variable, rows and values. Returns all of the variable's new value.
+Scatter = Callable[[Variable, Tensor, Tensor], Tensor]
 
 
 def _state(adam: Any, var: Any) -> Any:
@@ -49,8 +53,7 @@ class LazyAdamOptimizer(updates.SparseRule, _Adam):
         )
 
 
-@never_calls("_apply_sparse_shared _resource_scatter_add")
-class NadamOptimizer(updates.DenseRule, updates.SparseRule, _Adam):
+class NadamOptimizer(updates.DenseRule, _Adam):
     """Adam with Nesterov momentum (Dozat, 2016)."""
 
     def _update(self, grad: Any, var: Any) -> Any:
@@ -59,17 +62,21 @@ class NadamOptimizer(updates.DenseRule, updates.SparseRule, _Adam):
         inputs.update(zip(("lr", "beta1", "beta2", "epsilon"), parts.adam_settings(self, dtype)))
         return updates.run_kernel(self, "ApplyAdam", _state(self, var), grad=grad, use_nesterov=True, **inputs)
 
-    def _update_rows(self, grad: Any, var: Any, rows: Any) -> Any:
+    def _apply_sparse_shared(self, grad: Tensor, var: Variable, indices: Tensor, scatter_add: Scatter) -> Op:
+        def averaged(slot: str, decay: Tensor, values: Tensor) -> Tensor:
+            average = self.get_slot(var, slot)
+            decayed = tf.assign(average, average * decay, use_locking=parts.uses_locking(self))
+            with tf.control_dependencies([tf.group(decayed)]):
+                return tf.gather(scatter_add(average, indices, values * (1 - decay)), indices)
+
         _, beta1, beta2, epsilon = parts.adam_settings(self, grad.dtype)
-        mean = updates.decay_and_add_rows(self, self.get_slot(var, "m"), beta1, rows, grad)
-        square = updates.decay_and_add_rows(self, self.get_slot(var, "v"), beta2, rows, tf.square(grad))
+        mean, square = averaged("m", beta1, grad), averaged("v", beta2, tf.square(grad))
         ahead = beta1 * mean + (1 - beta1) * grad
         step = _unbiased_rate(self, grad.dtype) * ahead / (tf.sqrt(square) + epsilon)
-        return updates.subtract_rows(self, var, rows, step)
+        return tf.group(scatter_add(var, indices, -step))
 
 
-@never_calls("_apply_sparse_shared _resource_scatter_add _resource_scatter_update")
-class AdaMaxOptimizer(updates.DenseRule, updates.SparseRule, tf.train.AdamOptimizer):
+class AdaMaxOptimizer(updates.DenseRule, tf.train.AdamOptimizer):
     """Adam under the infinity norm (Kingma and Ba, 2015, section 7.1)."""
 
     def __init__(
@@ -96,16 +103,31 @@ class AdaMaxOptimizer(updates.DenseRule, updates.SparseRule, tf.train.AdamOptimi
         power = updates.setting(self._power, var)
         return updates.run_kernel(self, "ApplyAdaMax", _state(self, var), grad=grad, beta1_power=power, **inputs)
 
-    def _update_rows(self, grad: Any, var: Any, rows: Any) -> Any:
+    def _apply_sparse(self, grad: Any, var: Variable) -> Op:
+        def locked(scatter: Callable[..., Tensor]) -> Scatter:
+            return functools.partial(scatter, use_locking=parts.uses_locking(self))
+
+        return self._apply_sparse_shared(
+            grad.values, var, grad.indices, locked(tf.scatter_add), locked(tf.scatter_update)
+        )
+
+    def _resource_apply_sparse(self, grad: Tensor, var: Variable, indices: Tensor) -> Op:
+        return self._apply_sparse_shared(grad, var, indices, self._resource_scatter_add, self._resource_scatter_update)
+
+    def _resource_scatter_update(self, x: Variable, i: Tensor, v: Tensor) -> Tensor:
+        with tf.control_dependencies([updates.write_rows(self, x, i, v)]):
+            return x.value()
+
+    def _apply_sparse_shared(
+        self, grad: Tensor, var: Variable, indices: Tensor, scatter_add: Scatter, scatter_update: Scatter
+    ) -> Op:
         rate, beta1, beta2, epsilon = parts.adam_settings(self, grad.dtype)
         m, v = self.get_slot(var, "m"), self.get_slot(var, "v")
-        mean = beta1 * tf.gather(m, rows) + (1 - beta1) * grad
-        peak = tf.maximum(beta2 * tf.gather(v, rows), tf.abs(grad))
+        mean = beta1 * tf.gather(m, indices) + (1 - beta1) * grad
+        peak = tf.maximum(beta2 * tf.gather(v, indices), tf.abs(grad))
         step = rate / (1 - updates.setting(self._power, var)) * (mean / (peak + epsilon))
         return tf.group(
-            updates.write_rows(self, m, rows, mean),
-            updates.write_rows(self, v, rows, peak),
-            updates.subtract_rows(self, var, rows, step),
+            scatter_update(m, indices, mean), scatter_update(v, indices, peak), scatter_add(var, indices, -step)
         )
 
     def _finish(self, update_ops: List[Any], name_scope: str) -> Any:
