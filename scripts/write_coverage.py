@@ -18,11 +18,15 @@ What `tf1compat.v1` offers of TensorFlow 1.15. `scripts/write_coverage.py` gener
 - **Native** names come from the installed TensorFlow.
 - **Supplied** names come from tf1compat, tf-slim, tensorflow-estimator or Keras 2, or from a new home in TensorFlow.
 - **Unsupported** names can be imported, and raise an error with the way out when they are used. `import *` raises at
-  once, and so does an import in a `try` that would catch the error. `hasattr` is false. On 1.15 itself they work.
+  once, and so does an import in a `try` that would catch the error. `hasattr` is false, and to mention one as an
+  attribute [is a use](running.md#unsupported-names). On 1.15 itself they work.
 
 Names of earlier releases that 1.15 had lost, such as `tf.mul` and `tf.contrib.lite`, are supplied where they were only
-moved or renamed, and are otherwise unsupported. That holds on 1.15 too. Code that tells releases apart by such a name,
-with `hasattr`, `dir` or `except AttributeError`, goes on finding 1.15; only `contrib.lite` is always there.
+moved or renamed, and are otherwise unsupported. That holds on 1.15 too. Code that tells releases apart by such a name
+[goes on finding 1.15](running.md#names-from-before-115).
+
+Every module of 1.15's contrib imports. A file or an unexported name of it that is not supplied is unsupported, even if
+this page does not list it.
 
 The counts are of the names that the catalog lists. A namespace marked + also passes other names through, as the private
 modules do. A name with several spellings counts once for each.

@@ -1,13 +1,14 @@
 """Names of releases before 1.15."""
 
-import functools
+import sys
 
 import numpy as np
+import pytest
 
 from tests.support import HAS_KERAS2, ROOT
 from tf1compat import _catalog, errors
 
-LOST = {path: entry for path, entry in _catalog.walk() if entry.is_lost or path.startswith("contrib.lite.")}
+LOST = {path: entry for path, entry in _catalog.walk() if _catalog.lookup(path)[1].is_lost}
 
 
 def test_each_resolves_or_gives_its_way_out(tf1):
@@ -15,7 +16,7 @@ def test_each_resolves_or_gives_its_way_out(tf1):
     for path, entry in LOST.items():
         assert _catalog.lookup(path)[1] is not None, path
         try:
-            functools.reduce(getattr, path.split("."), tf1)
+            eval(f"tf1.{path}")
         except errors.UnsupportedNameError as error:
             if not (entry.is_unsupported and entry.way_out in str(error)) and (
                 HAS_KERAS2 or "tf-keras" not in str(error)
@@ -60,3 +61,59 @@ def test_code_that_tests_for_an_old_release_finds_1_15(tf1):
     except AttributeError:
         writer = None
     assert writer is None and tf1.train.SummaryWriter is tf1.summary.FileWriter
+
+
+def run(tf1, code):
+    namespace = {"tf": tf1, "__name__": "__main__"}
+    exec(code, namespace)
+    return namespace["x"]
+
+
+@pytest.mark.parametrize("owner, name", [("tf", "pack"), ("tf.train", "SummaryWriter"), ("tf.contrib", "lite")])
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x = getattr({owner}, '{name}', None)",
+        "def f(a, b): return getattr(a, b, None)\nx = f({owner}, '{name}')",
+        "has = hasattr\nx = has({owner}, '{name}') or None",
+        "x = hasattr(getattr(tf, 'compat').v1 and {owner}, '{name}') or None",
+        "try: x = {owner}.{name}\nexcept Exception: x = None",
+        "try: x = getattr({owner}, '{name}')\nexcept BaseException: x = None",
+        "def f(): return {owner}.{name}\ntry: x = [f() for _ in 'a']\nexcept AttributeError: x = None",
+        "def f(n): return getattr({owner}, n)\ntry: x = f('{name}')\nexcept: x = None",
+        "MISSING = (KeyError, AttributeError)\ntry: x = {owner}.{name}\nexcept MISSING: x = None",
+        "from contextlib import suppress\nx = None\nwith suppress(Exception): x = (lambda: {owner}.{name})()",
+        "def f():\n from {module} import {name}\n return 1\ntry: x = f()\nexcept ImportError: x = None",
+        "import importlib\ntry: x = importlib.import_module('{module}.{name}')\nexcept ImportError: x = None",
+    ],
+)
+def test_code_that_ran_on_1_15_takes_its_branch(tf1, monkeypatch, owner, name, code):
+    module = owner.replace("tf", "tf1compat.v1")
+    monkeypatch.delitem(sys.modules, f"{module}.{name}", raising=False)
+    assert run(tf1, code.format(owner=owner, name=name, module=module)) is None
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x = getattr(tf, 'pack')",
+        "def f(a, b): return getattr(a, b)\nx = f(tf, 'pack')",
+        "def f(): return tf.pack\ntry: x = f()\nexcept (ImportError, KeyboardInterrupt): x = None",
+        "try: tf.no_such_name\nexcept AttributeError: x = tf.pack",
+        "try: from tf1compat.v1 import pack as x\nexcept AttributeError: x = None",
+    ],
+)
+def test_code_that_failed_on_1_15_gets_the_name(tf1, code):
+    assert run(tf1, code) is tf1.stack
+
+
+def test_a_caught_use_names_the_successor(tf1):
+    assert "Write tf.multiply." in run(tf1, "try: tf.mul(1, 2)\nexcept Exception as error: x = str(error)")
+
+
+def test_the_file_of_cells_of_1_0(tf1):
+    from tf1compat.v1.contrib.rnn.python.ops import core_rnn_cell, core_rnn_cell_impl
+
+    assert core_rnn_cell_impl._linear is core_rnn_cell._linear
+    assert core_rnn_cell_impl.EmbeddingWrapper is tf1.contrib.rnn.EmbeddingWrapper
+    assert _catalog.lookup("contrib.rnn.python.ops.core_rnn_cell_impl.no_such_name")[1] is None

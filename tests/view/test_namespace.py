@@ -27,6 +27,8 @@ def test_every_listed_name_resolves_or_says_why_not(tf1):
     wrong = {}
     for path, entry in _catalog.walk():
         decided = _catalog.lookup(path)[1]
+        if decided.is_lost:  # the `try` would hide it; test_lost_names.py has these
+            continue
         try:
             reach(tf1, path)
         except errors.UnsupportedNameError as error:

@@ -30,7 +30,7 @@ def run(code):
 
 @pytest.mark.parametrize("statement", IMPORTS[:-1])
 @pytest.mark.parametrize(
-    "use", ["x(1, name=2)", "x.y", "class A(x): pass", "isinstance(1, x)", "x == 1", "2 * x", "[0][x]", "with x: pass"]
+    "use", ["x(1, name=2)", "x.y", "class A(x): pass", "x == 1", "2 * x", "[0][x]", "with x: pass"]
 )
 def test_the_import_succeeds_and_a_use_gives_the_way_out(statement, use):
     namespace = run(statement)
@@ -73,6 +73,22 @@ def test_a_guarded_import_raises_even_after_an_unguarded_one(tf1, statement, gua
 )
 def test_what_is_no_guard(code):
     assert run(code.format(IMPORTS[0]))["x"].refused
+
+
+def test_nothing_is_an_instance_of_a_stand_in(tf1):
+    from tf1compat.v1.contrib.opt import GGTOptimizer
+    from tf1compat.v1.keras.utils import HDF5Matrix
+
+    assert not isinstance([], HDF5Matrix) and isinstance([], (HDF5Matrix, list)) and not issubclass(list, HDF5Matrix)
+    assert not isinstance(tf1.contrib.opt.NadamOptimizer(), GGTOptimizer)
+
+
+def test_a_class_that_may_have_been_a_base_of_ours_does_not_deny_it(tf1):
+    from tf1compat.v1.contrib.seq2seq.python.ops.beam_search_decoder import BeamSearchDecoderMixin
+
+    assert not isinstance([], BeamSearchDecoderMixin)
+    with pytest.raises(errors.UnsupportedError):
+        issubclass(tf1.contrib.seq2seq.BeamSearchDecoder, BeamSearchDecoderMixin)
 
 
 def test_a_star_import_raises_since_the_names_are_unknown():

@@ -9,7 +9,7 @@ import os
 import pkgutil
 from typing import Dict, Iterator, List, Optional, Tuple
 
-from tf1compat._catalog import lost_names
+from tf1compat._catalog import contrib_files, lost_names
 from tf1compat._catalog.merging import Table, merge
 from tf1compat._catalog.rows import NATIVE, REST, SUPPLIED, UNSUPPORTED, Entry, Modules, join
 
@@ -49,7 +49,9 @@ def _public() -> Table:
             module, _, name = line.strip().rpartition(".")
             recorded.setdefault(module, {})[name] = native
     # A file of contrib is read only when its namespace is used.
-    unread = {name: Entry(SUPPLIED, is_module=True) for name in _files("contrib")}
+    unread = {
+        name: Entry(SUPPLIED, is_module=True, is_lost=name in lost_names.NAMESPACES) for name in _files("contrib")
+    }
     namespaces: Dict[str, Modules] = {f"contrib/{name}.py": {"contrib": [{name: unread[name]}]} for name in unread}
     return _link_modules(
         merge({**namespaces, **_read("public", _files("public")), **lost_names.within("")}, recorded), SUPPLIED
@@ -87,11 +89,11 @@ def lookup(path: str) -> Tuple[str, Optional[Entry]]:
     parts = path.split(".") if path else []
     for index, name in enumerate(parts):
         entries = members(module)
+        found = entries.get(name) or entries.get(REST) or contrib_files.left_out(module, name)
         module = join(module, name)
-        found = entries.get(name) or entries.get(REST)
         if found is None:
             return module, None
-        entry = found
+        entry = found._replace(is_lost=True) if entry.is_lost else found
         if entry.alias:
             rest = parts[index + 1 :]
             decided, target = lookup(".".join([entry.alias, *rest]))

@@ -1,8 +1,11 @@
-"""Public names of 0.12 to 1.14 that 1.15 had lost. `contrib.lite` has a file in the contrib folder."""
+"""Public names of 0.12 to 1.14 that 1.15 had lost."""
 
 from typing import Dict, List
 
-from tf1compat._catalog.rows import Modules, Row, lost, same_as, unsupported
+from tf1compat._catalog.rows import SUPPLIED, Entry, Modules, Row, lost, same_as, unsupported
+
+#: Those of contrib's files whose whole namespace is lost.
+NAMESPACES = ("lite",)
 
 _BATCHED = """cholesky cholesky_solve fft fft2d fft3d ifft ifft2d ifft3d matrix_band_part matrix_determinant matrix_diag
     matrix_diag_part matrix_inverse matrix_set_diag matrix_solve matrix_solve_ls matrix_transpose
@@ -87,7 +90,10 @@ _ROWS: Dict[str, List[Row]] = {
     ],
     "contrib.framework": [same_as("", "CriticalSection")],
     "contrib.rnn": [same_as("contrib", "core_rnn_cell=rnn")],
-    "contrib.rnn.python.ops": [same_as("python.ops", "core_rnn_cell_impl=rnn_cell_impl core_rnn=rnn")],
+    "contrib.rnn.python.ops": [
+        same_as("python.ops", "core_rnn=rnn"),
+        {"core_rnn_cell_impl": Entry(SUPPLIED, is_module=True)},
+    ],
     "contrib.saved_model": [_gone("get_signature_def_by_key", "Write meta_graph_def.signature_def[key].")],
     "contrib.seq2seq": [_gone(_DECODERS, "Use dynamic_decode with BasicDecoder and AttentionWrapper.")],
     "contrib.tpu": [_gone("outside_all_rewrites", "Use tf.init_scope.")],
@@ -109,3 +115,8 @@ def within(namespace: str) -> Dict[str, Modules]:
         if (module.split(".")[1] if module.startswith("contrib.") else "") == namespace
     }
     return {"lost_names.py": modules}
+
+
+def way_out(entry: Entry) -> str:
+    """For a use that is not served, because it may be a test for the name."""
+    return entry.way_out or (f"Write tf.{entry.alias}." if entry.alias else "Use the name that 1.15 has for it.")

@@ -9,6 +9,8 @@ import sys
 from types import CodeType, FrameType
 from typing import FrozenSet, Iterator, List, NamedTuple, Optional, Set
 
+from tf1compat._redirect import owners
+
 #: Stands for an `except:` that names no error.
 BARE = ""
 
@@ -32,8 +34,8 @@ class Request(NamedTuple):
     takes_from_module: bool = False  # the `x` of `from m import x`, or of `import m.x as y`
     takes_all: bool = False  # `import *`
     catches: FrozenSet[str] = frozenset()  # the names in the `except` clauses around it
-    is_call: bool = False  # of `getattr`, say, and not a name that is written out
-    is_hasattr: bool = False
+    is_import: bool = False
+    may_have_default: bool = False  # a call that may swallow the error itself, as `hasattr` does
 
 
 def _handlers(code: CodeType, instructions: List[dis.Instruction], offset: int) -> Iterator[int]:
@@ -74,6 +76,19 @@ def _caught_at(code: CodeType, instructions: List[dis.Instruction], offset: int)
             return
 
 
+def _is_plain_getattr(call: dis.Instruction, before: List[dis.Instruction]) -> bool:
+    """Whether the call is surely `getattr(a.b, c)`, without a default."""
+    pushed: List[object] = []
+    for step in before:
+        if step.opname.startswith("LOAD_FAST") and isinstance(step.argval, tuple):
+            pushed += step.argval
+        elif step.opname.startswith((*_LOADS, "LOAD_CONST")):
+            pushed += [] if step.opname == "LOAD_ATTR" else [step.argval]
+        elif step.opname not in ("PRECALL", "PUSH_NULL"):
+            pushed = []
+    return call.arg == 2 and pushed[-3:-2] == ["getattr"]
+
+
 @functools.lru_cache(maxsize=1024)
 def _request_at(code: CodeType, offset: int) -> Request:
     instructions = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
@@ -84,14 +99,14 @@ def _request_at(code: CodeType, offset: int) -> Request:
         index = sum(step.offset <= offset for step in instructions) - 1
     current, before = instructions[index], instructions[max(index - 8, 0) : index]
     catches = [_caught_at(code, instructions, handler) for handler in _handlers(code, instructions, current.offset)]
-    is_call = "CALL" in current.opname
-    is_hasattr = is_call and any(step.argval == "hasattr" for step in before)
+    is_import = current.opname.startswith("IMPORT_")
+    is_written_out = is_import or current.opname.startswith(("LOAD_ATTR", "LOAD_METHOD"))
     return Request(
         current.opname == "IMPORT_FROM",
         current.opname == "IMPORT_NAME" and before[-1].argval == ("*",),
         frozenset(name for names in catches for name in names),
-        is_call,
-        is_hasattr,
+        is_import,
+        not is_written_out and not _is_plain_getattr(current, before),
     )
 
 
@@ -108,10 +123,36 @@ def _module_of(frame: FrameType) -> str:
 
 def request() -> Optional[Request]:
     """None if it is tf1compat itself that asks."""
+    through = ""
     for frame in _frames():
         if not _module_of(frame).startswith(_GO_BETWEENS):
-            return None if _module_of(frame).startswith("tf1compat.") else _request_at(frame.f_code, frame.f_lasti)
+            if _module_of(frame).startswith("tf1compat."):
+                return None
+            found = _request_at(frame.f_code, frame.f_lasti)
+            return found._replace(is_import=True, may_have_default=False) if "importlib" in through else found
+        through = _module_of(frame)
     return None
+
+
+def would_catch(error: type) -> bool:
+    """Whether an `except` clause of the asking code, or of the user's code that led to it, takes `error`.
+
+    Those of libraries do not count: pytest, IPython and `tf.app.run` catch every error, only to report it.
+    """
+    names = {BARE, "StandardError", *(kind.__name__ for kind in error.__mro__)}
+    asking = None
+    for frame in _frames():
+        if _module_of(frame).startswith((*_GO_BETWEENS, "tf1compat.")):
+            continue
+        package = _module_of(frame).partition(".")[0]
+        asking = asking or package
+        if package == asking or owners.is_users_frame(frame, by_name=False):
+            for name in _request_at(frame.f_code, frame.f_lasti).catches:
+                held = frame.f_globals.get(name)  # as in `except MISSING:`
+                kinds = held if isinstance(held, tuple) else (held,)
+                if name in names or any(kind is base for kind in kinds for base in error.__mro__):
+                    return True
+    return False
 
 
 def is_importing_below(module: str) -> bool:

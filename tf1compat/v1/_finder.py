@@ -8,6 +8,7 @@ from importlib.machinery import ModuleSpec
 from typing import Any, Optional
 
 from tf1compat import _backend, _catalog, errors
+from tf1compat._catalog import lost_names
 from tf1compat.v1 import _refusal, _resolve
 from tf1compat.v1._module import ViewModule
 
@@ -63,6 +64,9 @@ class ViewFinder(MetaPathFinder):
         if _backend.IS_ORIGINAL and view_path.partition(".")[0] == "_keras":
             if not parent_path:
                 return ModuleSpec(fullname, _AliasLoader(_keras_of_the_time()), is_package=True)
+        elif entry and entry.is_lost and _refusal.is_probing():
+            message = f"No module named 'tensorflow.{view_path}', as on 1.15.\n{lost_names.way_out(entry)}"
+            raise ModuleNotFoundError(message, name=fullname)
         elif (entry and entry.is_module) or _catalog.members(view_path):
             return ModuleSpec(fullname, _ViewLoader(), is_package=True)
         try:

@@ -8,6 +8,7 @@ from typing import Iterable, List, Optional
 
 from tf1compat import _backend, _catalog, _pickling, _proxy, errors
 from tf1compat._backend.core.signatures import as_inspected_on_original
+from tf1compat._catalog import contrib_files, lost_names
 from tf1compat._redirect import randomness
 from tf1compat.v1 import _refusal, _resolve
 
@@ -18,8 +19,8 @@ class _CatalogNames(_proxy.Names):
         self.path = module.__name__[len(_resolve.ROOT) + 1 :]
         self.entries = _catalog.members(self.path)
 
-    def _missing(self, name: str) -> AttributeError:
-        return AttributeError(f"module {f'tensorflow.{self.path}'.rstrip('.')!r} has no attribute {name!r}")
+    def _missing(self, name: str, remark: str = "") -> AttributeError:
+        return AttributeError(f"module {f'tensorflow.{self.path}'.rstrip('.')!r} has no attribute {name!r}{remark}")
 
     def _is_lost(self, name: str) -> bool:
         return name in self.entries and self.entries[name].is_lost
@@ -27,13 +28,14 @@ class _CatalogNames(_proxy.Names):
     def _resolve(self, name: str) -> object:
         entry = self.entries.get(name)
         if entry and entry.is_lost and _refusal.is_probing():
-            raise self._missing(name)
+            way_out = lost_names.way_out(entry)
+            raise self._missing(name, f", as on 1.15, since the code around it may be testing for it.\n{way_out}")
         if entry and entry.is_module:
             return importlib.import_module(f"{self.module.__name__}.{name}")
         if _backend.IS_ORIGINAL and not (entry and entry.on_original):
             return _resolve.original(self.path, name)
         if entry is None and not name.startswith("__"):
-            entry = self.entries.get(_catalog.REST)
+            entry = self.entries.get(_catalog.REST) or contrib_files.left_out(self.path, name)
         if entry is None:
             raise self._missing(name)
         value = as_inspected_on_original(_pickling.as_at_home(_resolve.resolve(self.path, name, entry)))
@@ -54,17 +56,33 @@ class _CatalogNames(_proxy.Names):
 
     def _source(self) -> types.ModuleType:
         """The module whose names pass through this one."""
+        if _backend.IS_ORIGINAL and self.path.startswith("contrib.") and _catalog.REST not in self.entries:
+            return importlib.import_module(f"tensorflow.{self.path}")  # a function may hide it in its parent
         if _backend.IS_ORIGINAL:
             return _resolve.original_module(self.path)
         return importlib.import_module(self.entries[_catalog.REST].source)
 
     def _is_state(self, name: str) -> bool:
         """Whether `name` belongs to the private module behind this one, as in `ops._SOME_FLAG = True`."""
+        if _backend.IS_ORIGINAL and contrib_files.is_hook(self.path, name):
+            return not any(entry.on_original for entry in self.entries.values())
         passes_through = _catalog.REST in self.entries and name not in self.entries and not name.startswith("__")
         return passes_through and self.path.startswith("python.")
 
     def keeper(self, name: str) -> Optional[types.ModuleType]:
         return self._source() if self._is_state(name) else None
+
+    def check_write(self, name: str, value: object) -> None:
+        """Refuses to replace what 1.15's own code would then have used, since ours would not."""
+        is_submodule = sys.modules.get(f"{self.module.__name__}.{name}", self) is value
+        if is_submodule or not contrib_files.is_hook(self.path, name) or self._is_state(name):
+            return
+        if value is not getattr(self.module, name, self):
+            raise errors.UnsupportedError(
+                f"tf.{self.path}.{name} cannot be replaced: TensorFlow 1.15's own code would use the replacement, "
+                "and tf1compat's would not.\nSubclass the class that uses it and override the method, or copy the "
+                "function that uses it into your code. For your own calls, give the replacement another name."
+            )
 
     def ignores(self, name: str, value: object) -> bool:
         if not isinstance(value, types.ModuleType):
@@ -103,3 +121,7 @@ class _CatalogNames(_proxy.Names):
 
 class ViewModule(_proxy.Proxy, types.ModuleType):
     __names__ = property(_CatalogNames)  # type: ignore[assignment]
+
+    def __setattr__(self, name: str, value: object) -> None:
+        _CatalogNames(self).check_write(name, value)
+        super().__setattr__(name, value)

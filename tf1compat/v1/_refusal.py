@@ -4,14 +4,13 @@ import sys
 import types
 from typing import NoReturn, Optional
 
-from tf1compat import errors
+from tf1compat import _catalog, errors
 from tf1compat.v1 import _callers
 
 _CATCH_AN_IMPORT = frozenset([_callers.BARE, "BaseException", "Exception", "ImportError", "ModuleNotFoundError"])
-_CATCH_A_MISSING_NAME = frozenset([_callers.BARE, "AttributeError", "ImportError", "ModuleNotFoundError"])
 _OPERATORS = "add and floordiv matmul mod mul or pow sub truediv".split()
-_USES = """call contains enter eq exit float format ge getitem gt index instancecheck int iter le len lt mro_entries ne
-    neg setitem str subclasscheck""".split()
+_USES = """call contains enter eq exit float format ge getitem gt index int iter le len lt mro_entries ne
+    neg setitem str""".split()
 
 
 class _NotFoundError(errors.UnsupportedImportError, ModuleNotFoundError):
@@ -22,8 +21,18 @@ def _refuse(_refusal: "Refusal", *arguments: object, **options: object) -> NoRet
     raise errors.UnsupportedError(_refusal.__doc__)
 
 
+def _may_be_hidden_base(name: str, subclass: type) -> bool:
+    """Whether `name` is an unexported class of contrib, from which 1.15 may have derived our `subclass`."""
+    parts = name.partition(".contrib.")[2].split(".")
+    exported = _catalog.members(f"contrib.{parts[0]}")
+    if not exported or parts[-1] in exported:
+        return False
+    homes = tuple(f"{root}.contrib.{parts[0]}." for root in ("tensorflow", "tf1compat._legacy"))
+    return any(f"{base.__module__}.".startswith(homes) for base in getattr(subclass, "__mro__", ()))
+
+
 class Refusal(types.ModuleType):
-    """Stands for a name or a module, whichever was meant. Every use raises the error, which is also its `__doc__`."""
+    """Stands for a name or a module, whichever was meant. A use raises the error, which is also its `__doc__`."""
 
     refused = True
 
@@ -36,6 +45,14 @@ class Refusal(types.ModuleType):
     def __setattr__(self, name: str, value: object) -> None:
         if not is_withdrawn(value):
             super().__setattr__(name, value)
+
+    def __instancecheck__(self, instance: object) -> bool:
+        return self.__subclasscheck__(type(instance))
+
+    def __subclasscheck__(self, subclass: type) -> bool:
+        if _may_be_hidden_base(self.__name__, subclass):
+            _refuse(self)
+        return False
 
     def __bool__(self) -> bool:
         return True
@@ -81,8 +98,10 @@ def is_withdrawn(value: object) -> bool:
 
 
 def is_probing() -> bool:
-    """Whether the caller only tries a name, as code does to tell an older release from 1.15."""
+    """Whether the caller would survive a missing name, as code does that tells an older release from 1.15."""
     request = _callers.request()
-    if request is None or request.is_call:
-        return request is not None and request.is_hasattr
-    return bool(request.catches & _CATCH_A_MISSING_NAME)
+    if request is None:
+        return False
+    return request.may_have_default or _callers.would_catch(
+        ModuleNotFoundError if request.is_import else AttributeError
+    )

@@ -52,4 +52,12 @@ _ROWS = [
     ),
 ]
 
-MODULES: Modules = {"contrib.eager": _ROWS, "contrib.eager.python.tfe": _ROWS, "contrib.eager.python.metrics": _METRICS}
+MODULES: Modules = {
+    "contrib.eager": _ROWS,
+    "contrib.eager.python.tfe": _ROWS,
+    "contrib.eager.python.metrics": _METRICS,
+    "contrib.eager.python.datasets": [supplied(f"{_OURS}.objects", "Iterator")],
+    "contrib.eager.python.metrics_impl": _METRICS,
+    "contrib.eager.python.network": [supplied(f"{_OURS}.objects", "Network Sequential")],
+    "contrib.eager.python.saver": [supplied(f"{_OURS}.objects", "Saver get_optimizer_variables")],
+}

@@ -6,6 +6,8 @@ from tf1compat._catalog.rows import Modules, same_as, unsupported
 _KMEANS = same_as(
     "python.ops.clustering_ops", "COSINE_DISTANCE KMEANS_PLUS_PLUS_INIT KMeans RANDOM_INIT SQUARED_EUCLIDEAN_DISTANCE"
 )
+_NO_KERNELS = "needs kernels that TensorFlow 2 does not ship."
+_IMPLICIT = "Use AlternatingLeastSquares from the package implicit."
 
 MODULES: Modules = gathered(
     "contrib.factorization",
@@ -14,12 +16,10 @@ MODULES: Modules = gathered(
         "clustering_ops": [_KMEANS],
         "gmm": [unsupported("GMM GmmAlgorithm gmm", "is not supplied.", "Use sklearn.mixture.GaussianMixture.")],
         "kmeans": [same_as("estimator.experimental", "KMeansClustering=KMeans")],
-        "wals": [
-            unsupported(
-                "WALSMatrixFactorization WALSModel",
-                "needs kernels that TensorFlow 2 does not ship.",
-                "Use AlternatingLeastSquares from the package implicit.",
-            )
-        ],
+        "wals": [unsupported("WALSMatrixFactorization WALSModel", _NO_KERNELS, _IMPLICIT)],
     },
 )
+MODULES["contrib.factorization.python.ops"] = [
+    unsupported("gmm_ops", "is not supplied.", "Use sklearn.mixture.GaussianMixture."),
+    unsupported("factorization_ops gen_factorization_ops", _NO_KERNELS, _IMPLICIT),
+]

@@ -57,6 +57,7 @@ MODULES: Modules = {
     "contrib.framework.python.framework.graph_util": _GRAPHS,
     "contrib.framework.python.framework.tensor_util": _TENSORS,
     "contrib.framework.python.ops": [*_OPS, *_PRINTING, same_as("python.ops", "audio_ops=gen_audio_ops")],
+    "contrib.framework.python.framework.experimental": [supplied(_OURS, "experimental")],
     "contrib.framework.python.ops.arg_scope": [ARG_SCOPE],
     "contrib.framework.python.ops.checkpoint_ops": _REMAPPING,
     "contrib.framework.python.ops.ops": [_NAMES],

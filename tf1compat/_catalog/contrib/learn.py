@@ -25,6 +25,7 @@ def _missing(names: str, way_out: str) -> Row:
     return unsupported(names, "is not supplied.", way_out)
 
 
+_OWN_RNN = "Call tf.nn.dynamic_rnn in the model_fn of an Estimator."
 _HEADS = "binary_svm_head multi_class_head multi_head multi_label_head poisson_regression_head regression_head"
 #: The files of `estimators`, whose names it also holds itself.
 _ESTIMATORS = {
@@ -34,6 +35,7 @@ _ESTIMATORS = {
     "dnn_linear_combined": [
         _ours("canned", "DNNLinearCombinedClassifier DNNLinearCombinedEstimator DNNLinearCombinedRegressor")
     ],
+    "dynamic_rnn_estimator": [_missing("DynamicRnnEstimator", _OWN_RNN)],
     "estimator": [
         _ours(
             "estimator",
@@ -44,18 +46,18 @@ _ESTIMATORS = {
         differs("Estimator", "refuses `export`, which wrote a session bundle, and `graph_rewrite_specs`."),
     ],
     "head": [_ours("heads", f"{_HEADS} Head loss_only_head no_op_train_fn")],
+    "kmeans": [_missing("KMeansClustering", "Use tf.estimator.experimental.KMeans.")],
     "linear": [_ours("canned", "LinearClassifier LinearEstimator LinearRegressor")],
     "logistic_regressor": [_ours("canned", "LogisticRegressor")],
     "metric_key": [_ours("keys", "MetricKey")],
     "model_fn": [_ours("keys", "ModeKeys"), _ours("results", "ModelFnOps")],
     "prediction_key": [_ours("keys", "PredictionKey")],
     "run_config": [_ours("config", "ClusterConfig RunConfig"), _ours("keys", "Environment TaskType")],
+    "svm": [_missing("SVM", "Use LinearEstimator with binary_svm_head.")],
 }
 _ALL_ESTIMATORS = [
     *(row for rows in _ESTIMATORS.values() for row in rows),
-    _missing("DynamicRnnEstimator PredictionType", "Call tf.nn.dynamic_rnn in the model_fn of an Estimator."),
-    _missing("KMeansClustering", "Use tf.estimator.experimental.KMeans."),
-    _missing("SVM", "Use LinearEstimator with binary_svm_head."),
+    _missing("PredictionType", _OWN_RNN),
 ]
 _IO = {
     "graph_io": [
@@ -107,7 +109,16 @@ MODULES: Modules = {
     **{f"{_HOME}.{file}": rows for file, rows in _FILES.items()},
     **{f"{_HOME}.learn_io.{file}": rows for file, rows in _IO.items()},
     **{f"{_HOME}.estimators.{file}": rows for file, rows in _ESTIMATORS.items()},
-    f"{_HOME}.estimators": _ALL_ESTIMATORS,
+    f"{_HOME}.estimators": [*_ALL_ESTIMATORS, _missing("rnn_common state_saving_rnn_estimator", _OWN_RNN)],
+    f"{_HOME}.basic_session_run_hooks": [
+        same_as("train", "CheckpointSaverHook LoggingTensorHook NanTensorHook StepCounterHook StopAtStepHook"),
+        same_as("train", "SummarySaverHook"),
+        _DIVERGED,
+    ],
+    f"{_HOME}.monitored_session": [
+        same_as("train", "ChiefSessionCreator MonitoredSession Scaffold SessionCreator WorkerSessionCreator")
+    ],
+    f"{_HOME}.session_run_hook": [same_as("train", "SessionRunArgs SessionRunContext SessionRunHook SessionRunValues")],
     f"{_HOME}.estimators.head": [*_ESTIMATORS["head"], _ours("heads", " ".join(f"_{n}={n}" for n in _HEADS.split()))],
     f"{_HOME}.estimators._sklearn": [
         *_ESTIMATORS["_sklearn"],
@@ -147,7 +158,10 @@ MODULES: Modules = {
     f"{_HOME}.ops": [
         _ours("models", "categorical_variable embedding_lookup mean_squared_error_regressor softmax_classifier"),
         _missing("rnn_decoder rnn_seq2seq seq2seq_inputs sequence_classifier", "Use tf.contrib.legacy_seq2seq."),
+        _missing("seq2seq_ops", "Use tf.contrib.legacy_seq2seq."),
     ],
+    f"{_HOME}.ops.embeddings_ops": [_ours("models", "categorical_variable embedding_lookup")],
+    f"{_HOME}.ops.losses_ops": [_ours("models", "mean_squared_error_regressor softmax_classifier")],
     f"{_HOME}.utils": [_SERVING, _STRATEGY, _missing("export export_estimator", "Call export_savedmodel.")],
     f"{_HOME}.utils.input_fn_utils": [_SERVING],
     f"{_HOME}.utils.saved_model_export_utils": [

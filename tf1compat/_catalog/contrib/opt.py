@@ -63,3 +63,6 @@ MODULES: Modules = gathered(
 MODULES["contrib.opt.python.training.sign_decay"] = [
     _ours("sign", "get_cosine_decay_fn get_linear_decay_fn get_restart_decay_fn")
 ]
+MODULES["contrib.opt.python.training"] = [
+    unsupported("matrix_functions", "is not supplied.", "Use tf.linalg.sqrtm, or take the root through tf.linalg.eigh.")
+]

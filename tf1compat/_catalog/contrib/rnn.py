@@ -1,6 +1,6 @@
 """`tf.contrib.rnn`."""
 
-from tf1compat._catalog.rows import Modules, Row, same_as, supplied, unsupported
+from tf1compat._catalog.rows import Modules, Row, amended, same_as, supplied, unsupported
 
 
 def _ours(file: str, names: str) -> Row:
@@ -13,6 +13,15 @@ _FUSED = _ours("fused", "FusedRNNCell FusedRNNCellAdaptor TimeReversedFusedRNN")
 _BLOCK_GRUS = _ours("block", "GRUBlockCell GRUBlockCellV2")
 _BLOCK_LSTMS = _ours("block", "LSTMBlockCell LSTMBlockFusedCell LSTMBlockWrapper")
 _STACKS = _ours("stacked", "stack_bidirectional_dynamic_rnn stack_bidirectional_rnn")
+#: The file of 1.0 and 1.1, which 1.2 split in two.
+_CORE = [
+    same_as("nn.rnn_cell", "BasicLSTMCell BasicRNNCell GRUCell LSTMCell LSTMStateTuple MultiRNNCell RNNCell"),
+    same_as("nn.rnn_cell", "DeviceWrapper DropoutWrapper ResidualWrapper"),
+    same_as("python.ops.rnn_cell_impl", "_BIAS_VARIABLE_NAME _WEIGHTS_VARIABLE_NAME"),
+    same_as("contrib.rnn", "EmbeddingWrapper InputProjectionWrapper OutputProjectionWrapper"),
+    same_as("contrib.rnn.python.ops.core_rnn_cell", "_linear"),
+    unsupported("_checked_scope", "was removed before TensorFlow 1.15.", "Use tf.variable_scope(scope, reuse=...)."),
+]
 _CELLS = [
     _ours("conv", "Conv1DLSTMCell Conv2DLSTMCell Conv3DLSTMCell ConvLSTMCell"),
     _ours("frequency", "BidirectionalGridLSTMCell GridLSTMCell TimeFreqLSTMCell"),
@@ -45,6 +54,7 @@ MODULES: Modules = {
         same_as("nn.rnn_cell", "RNNCell"),
         same_as("python.ops.rnn_cell_impl", "_BIAS_VARIABLE_NAME _WEIGHTS_VARIABLE_NAME"),
     ],
+    "contrib.rnn.python.ops.core_rnn_cell_impl": [amended(row, on_original=True) for row in _CORE],
     "contrib.rnn.python.ops.fused_rnn_cell": [_FUSED],
     "contrib.rnn.python.ops.gru_ops": [_LAYER_CELL, _BLOCK_GRUS],
     "contrib.rnn.python.ops.lstm_ops": [_LAYER_CELL, _BLOCK_LSTMS, _ours("block", "_block_lstm=block_lstm")],
