@@ -227,6 +227,8 @@ def test_neither_tensorflow_nor_the_code_is_run(folder):
         ("import tensorflow as tf\ntf.contrib.gan.gan_model", "blocks", "removed before"),
         ("import tensorflow as tf\ntf.mul", "supplied", ""),
         ("import tensorflow as tf\ntry: tf.mul\nexcept AttributeError: pass", "works", "as on 1.15"),
+        ("import tensorflow as tf\ntry: tf.mul(a, b)\nexcept Exception: pass", "differs", "missing as on 1.15"),
+        ("from tensorflow.contrib.learn.python.learn.utils import gc", "differs", "The import succeeds"),
     ],
 )
 def test_an_import_is_told_from_a_use(folder, source, status, said):
@@ -234,3 +236,20 @@ def test_an_import_is_told_from_a_use(folder, source, status, said):
     code, report = folder.json("scan", "a.py")
     last = report["findings"][-1]
     assert (code, last["status"]) == (int(status == "blocks"), status) and said in last["message"]
+
+
+@pytest.mark.parametrize(
+    "source, status",
+    [
+        ("tf.concat(1, xs)", 1),
+        ("tf.concat(-1, xs)", 1),
+        ("tf.split(0, 2, x)", 1),
+        ("tf.concat(xs, 1), tf.split(x, 2, 0), text.split(1)", 0),
+        ("if tf.__version__ < '1': tf.concat(1, xs)", 0),
+        ("try: tf.concat(xs, 1)\nexcept TypeError: tf.concat(1, xs)", 0),
+    ],
+)
+def test_the_axis_first_blocks_unless_it_is_for_another_release(folder, source, status):
+    folder.write("a.py", f"import tensorflow as tf\n{source}")
+    code, out, _ = folder.run("scan", "a.py")
+    assert code == status and (b"tf.concat(values, axis)" in out) == bool(status)

@@ -124,6 +124,7 @@ class Walker(uses.ExpressionWalker):
 
     def _try(self, node: ast.Try) -> None:
         guard = guards.of_try(node)
+        self.tries += bool(node.handlers)
         self._watched(node.body, guard, guards.catches_import(node))
         for handler in node.handlers:
             self.walk(handler.type)
@@ -131,6 +132,7 @@ class Walker(uses.ExpressionWalker):
                 self.scope.bind(handler.name, (), True)
             self._branch(handler.body, guards.of_handler(handler, guard))
         self._branch(node.orelse, guard & guards.PROBED)
+        self.tries -= bool(node.handlers)
         self._block(node.finalbody)
 
     def _function(self, node: ast.FunctionDef) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set, Tuple
 from tf1compat._catalog import python_names as table
 from tf1compat._scan import calls, guards
 from tf1compat._scan.project import followed_packages
-from tf1compat._scan.scopes import Paths, Scope, split_chain
+from tf1compat._scan.scopes import Paths, Scope, catalog_path, split_chain
 
 # The kinds of use.
 NAME = "name"
@@ -21,6 +21,7 @@ SHUFFLE_REPEAT = "shuffle().repeat()"
 FETCHED_SUM = "adding up fetched values"
 SCALAR_ARITHMETIC = "arithmetic with a NumPy scalar"
 ARRAY_OF_TENSORS = "np.array of tensors"
+AXIS_FIRST = "tf.concat or tf.split with the axis first"
 UNIVERSAL_NEWLINES = "open() with mode U"
 
 _METHODS = frozenset([*table.METHODS, *table.PYTHON2_METHODS])
@@ -53,6 +54,7 @@ class ExpressionWalker:
     def __init__(self) -> None:
         self.scope = Scope()
         self.guard = 0
+        self.tries = 0  # how many `try` statements are around, handlers included
         self.import_need = calls.NO
         self.uses: List[Use] = []
         self.assigned_paths: Set[str] = set()
@@ -150,6 +152,12 @@ class ExpressionWalker:
         if any(path.startswith("tensorflow.") for path in makers):
             self.pattern(ARRAY_OF_TENSORS, call)
 
+    def _axis_first(self, call: ast.Call, paths: Paths) -> None:
+        first = call.args[0].operand if isinstance(call.args[0], ast.UnaryOp) else call.args[0]
+        if type(calls.literal(first)) is int and not self.guard and not self.tries:
+            if any(catalog_path(path) in ("concat", "split") for path in paths):
+                self.pattern(AXIS_FIRST, call)
+
     def _open(self, call: ast.Call, paths: Paths) -> None:
         for mode in (*call.args[1:2], *(keyword.value for keyword in call.keywords if keyword.arg == "mode")):
             if calls.literal(mode) in table.UNIVERSAL_MODES:
@@ -229,9 +237,11 @@ _TELLING_CALLS: Dict[str, Callable[[ExpressionWalker, ast.Call, Paths], None]] =
     "__import__": ExpressionWalker._import_module,
     "append": ExpressionWalker._append,
     "array": ExpressionWalker._array,
+    "concat": ExpressionWalker._axis_first,
     "file": ExpressionWalker._open,
     "getattr": ExpressionWalker._getattr,
     "import_module": ExpressionWalker._import_module,
     "open": ExpressionWalker._open,
     "repeat": ExpressionWalker._repeat,
+    "split": ExpressionWalker._axis_first,
 }

@@ -45,8 +45,10 @@ _PATTERNS = {
         "turns a float32 array into float64 under NumPy 2. Use the math module, or wrap the scalar in float().",
     ),
     uses.ARRAY_OF_TENSORS: (TENSORFLOW, DIFFERS, "raises an error after 1.15. Keep the list, or use tf.stack."),
+    uses.AXIS_FIRST: (TENSORFLOW, BLOCKS, "has the order of arguments from before 1.0, which fails on 1.15 too."),
     uses.UNIVERSAL_NEWLINES: ("stdlib", SUPPLIED, "was removed from Python."),
 }
+_WAYS_OUT = {uses.AXIS_FIRST: "Write tf.concat(values, axis), and tf.split(value, number, axis)."}
 
 
 def of_python2(what: str, in_notebook: bool) -> Verdict:
@@ -64,7 +66,10 @@ def _shown(path: str) -> str:
 
 def _of_tensorflow(path: str, guard: int, is_put_off: bool) -> Verdict:
     decided, entry = _catalog.lookup(path)
-    if entry is None or (entry.is_lost and guard & ~guards.CAUGHT):
+    if entry and entry.is_lost and guard == guards.CAUGHT:
+        message = "is missing as on 1.15, since the `try` around it would catch the error."
+        return Verdict(_shown(decided), TENSORFLOW, DIFFERS, message)
+    if entry is None or (entry.is_lost and guard):
         is_expected = bool(guard) or decided.endswith(("__", "._major_api_version"))
         if is_expected:
             return Verdict(_shown(decided), TENSORFLOW, WORKS, "behaves as on 1.15, which lacks it.")
@@ -137,7 +142,7 @@ def _of_path(path: str, guard: int, need: int, is_import: bool) -> Optional[Verd
 @functools.lru_cache(maxsize=1 << 14)
 def judge(kind: str, paths: Paths, guard: int, need: int, in_notebook: bool) -> Optional[Verdict]:
     if kind == uses.PATTERN:
-        return Verdict(paths[0], *_PATTERNS[paths[0]])
+        return Verdict(paths[0], *_PATTERNS[paths[0]], _WAYS_OUT.get(paths[0], ""))
     if kind == uses.NAMESAKE:
         return None
     if kind == uses.METHOD:
