@@ -183,3 +183,14 @@ def probe_private_members_of_ops_and_graphs(tf):
     names = [each.name for each in [*op._inputs, *op._control_inputs]]
     found = graph._get_operation_by_name_unsafe(op.name) is op and op._graph is graph
     return [values, names, found, graph._last_id - before, graph._get_op_def("Split").name]
+
+
+def probe_ndim_tells_an_array_from_a_tensor(tf):
+    def rank(values):
+        try:
+            return values.ndim
+        except AttributeError:
+            return "a tensor"
+
+    both = [np.ones([2, 3]), tf.ones([2, 3])]
+    return [[hasattr(values, "ndim"), getattr(values, "ndim", -1), rank(values)] for values in both]

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 
-from tests.support import HAS_KERAS2, ROOT
+from tests.support import HAS_KERAS2, RELEASE, ROOT
 from tf1compat import _catalog, errors
 
 LOST = {path: entry for path, entry in _catalog.walk() if _catalog.lookup(path)[1].is_lost}
@@ -80,9 +80,9 @@ def run(tf1, code):
         "try: x = {owner}.{name}\nexcept Exception: x = None",
         "try: x = getattr({owner}, '{name}')\nexcept BaseException: x = None",
         "def f(): return {owner}.{name}\ntry: x = [f() for _ in 'a']\nexcept AttributeError: x = None",
-        "def f(n): return getattr({owner}, n)\ntry: x = f('{name}')\nexcept: x = None",
+        "def f(n): return getattr({owner}, n)\ntry: x = f('{name}')\nexcept AttributeError as e: x = None",
         "MISSING = (KeyError, AttributeError)\ntry: x = {owner}.{name}\nexcept MISSING: x = None",
-        "from contextlib import suppress\nx = None\nwith suppress(Exception): x = (lambda: {owner}.{name})()",
+        "from contextlib import suppress\nx = None\nwith suppress(AttributeError): x = (lambda: {owner}.{name})()",
         "def f():\n from {module} import {name}\n return 1\ntry: x = f()\nexcept ImportError: x = None",
         "import importlib\ntry: x = importlib.import_module('{module}.{name}')\nexcept ImportError: x = None",
     ],
@@ -99,16 +99,18 @@ def test_code_that_ran_on_1_15_takes_its_branch(tf1, monkeypatch, owner, name, c
         "x = getattr(tf, 'pack')",
         "def f(a, b): return getattr(a, b)\nx = f(tf, 'pack')",
         "def f(): return tf.pack\ntry: x = f()\nexcept (ImportError, KeyboardInterrupt): x = None",
+        "def main(): return tf.pack\ntry: x = main()\nexcept: x = None",
+        "try: x = tf.pack\nexcept Exception as error: x = error",
         "try: tf.no_such_name\nexcept AttributeError: x = tf.pack",
         "try: from tf1compat.v1 import pack as x\nexcept AttributeError: x = None",
     ],
 )
-def test_code_that_failed_on_1_15_gets_the_name(tf1, code):
+def test_code_that_does_not_test_for_the_name_gets_it(tf1, code):
     assert run(tf1, code) is tf1.stack
 
 
 def test_a_caught_use_names_the_successor(tf1):
-    assert "Write tf.multiply." in run(tf1, "try: tf.mul(1, 2)\nexcept Exception as error: x = str(error)")
+    assert "Write tf.multiply." in run(tf1, "try: tf.mul(1, 2)\nexcept AttributeError as error: x = str(error)")
 
 
 def test_the_file_of_cells_of_1_0(tf1):
@@ -117,3 +119,8 @@ def test_the_file_of_cells_of_1_0(tf1):
     assert core_rnn_cell_impl._linear is core_rnn_cell._linear
     assert core_rnn_cell_impl.EmbeddingWrapper is tf1.contrib.rnn.EmbeddingWrapper
     assert _catalog.lookup("contrib.rnn.python.ops.core_rnn_cell_impl.no_such_name")[1] is None
+
+
+@pytest.mark.skipif(RELEASE < (2, 14), reason="their tensors have no ndim")
+def test_a_tensor_has_ndim_unless_that_is_the_question(tf1):
+    assert run(tf1, "x = tf.ones([2, 3]).ndim") == 2

@@ -7,7 +7,7 @@ import dis
 import functools
 import sys
 from types import CodeType, FrameType
-from typing import FrozenSet, Iterator, List, NamedTuple, Optional, Set
+from typing import FrozenSet, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from tf1compat._redirect import owners
 
@@ -27,6 +27,7 @@ _GO_BETWEENS = (
 )
 _LOADS = ("LOAD_ATTR", "LOAD_DEREF", "LOAD_FAST", "LOAD_GLOBAL", "LOAD_NAME")
 _PLUMBING = ("BUILD_TUPLE", "DUP_TOP", "EXTENDED_ARG", "NOP", "NOT_TAKEN", "PUSH_EXC_INFO")
+_CATCH_ALL = frozenset([BARE, "BaseException", "Exception", "StandardError"])
 _WITHS = ("SETUP_WITH", "WITH_EXCEPT_START")
 
 
@@ -34,6 +35,7 @@ class Request(NamedTuple):
     takes_from_module: bool = False  # the `x` of `from m import x`, or of `import m.x as y`
     takes_all: bool = False  # `import *`
     catches: FrozenSet[str] = frozenset()  # the names in the `except` clauses around it
+    ignores: FrozenSet[str] = frozenset()  # those of them whose clause has no `as`
     is_import: bool = False
     may_have_default: bool = False  # a call that may swallow the error itself, as `hasattr` does
 
@@ -53,26 +55,29 @@ def _handlers(code: CodeType, instructions: List[dis.Instruction], offset: int) 
             yield offset
 
 
-def _caught_at(code: CodeType, instructions: List[dis.Instruction], offset: int) -> Iterator[str]:
-    """The names in a row of `except` clauses. A `finally` block gives none."""
+def _caught_at(code: CodeType, instructions: List[dis.Instruction], offset: int) -> Iterator[Tuple[str, bool]]:
+    """The names in a row of `except` clauses, and whether each binds the error. A `finally` block gives none."""
     names: Set[str] = set()
     is_matching = False
-    for step in instructions:
+    for index, step in enumerate(instructions):
         if step.offset < offset or step.opname in _PLUMBING:
             continue
         if step.opname in _WITHS:
-            yield from code.co_names if "suppress" in code.co_names else ()
+            yield from ((name, False) for name in code.co_names if "suppress" in code.co_names)
             return
         if step.opname.startswith(_LOADS):
             names.add(step.argval)
         elif step.opname == "CHECK_EXC_MATCH" or step.argval == "exception match":
             is_matching = True
         elif is_matching or step.opname == "JUMP_IF_NOT_EXC_MATCH":
-            yield from names
+            # Before 3.11, the error's class is dropped first.
+            body = [each.opname for each in instructions[index + 1 : index + 4] if each.opname not in _PLUMBING]
+            binds = body[sys.version_info < (3, 11)].startswith("STORE_")
+            yield from ((name, binds) for name in names)
             names, is_matching, offset = set(), False, step.argval
         else:
             if step.opname == "POP_TOP" and not names:
-                yield BARE
+                yield BARE, False
             return
 
 
@@ -98,13 +103,15 @@ def _request_at(code: CodeType, offset: int) -> Request:
     else:
         index = sum(step.offset <= offset for step in instructions) - 1
     current, before = instructions[index], instructions[max(index - 8, 0) : index]
-    catches = [_caught_at(code, instructions, handler) for handler in _handlers(code, instructions, current.offset)]
+    handlers = _handlers(code, instructions, current.offset)
+    clauses = [clause for handler in handlers for clause in _caught_at(code, instructions, handler)]
     is_import = current.opname.startswith("IMPORT_")
     is_written_out = is_import or current.opname.startswith(("LOAD_ATTR", "LOAD_METHOD"))
     return Request(
         current.opname == "IMPORT_FROM",
         current.opname == "IMPORT_NAME" and before[-1].argval == ("*",),
-        frozenset(name for names in catches for name in names),
+        frozenset(name for name, _ in clauses),
+        frozenset(name for name, binds in clauses if not binds),
         is_import,
         not is_written_out and not _is_plain_getattr(current, before),
     )
@@ -134,25 +141,35 @@ def request() -> Optional[Request]:
     return None
 
 
-def would_catch(error: type) -> bool:
-    """Whether an `except` clause of the asking code, or of the user's code that led to it, takes `error`.
+def expects(error: type) -> bool:
+    """Whether an `except` clause of the asking code, or of the user's code that led to it, is there for `error`.
 
-    Those of libraries do not count: pytest, IPython and `tf.app.run` catch every error, only to report it.
+    One for every error is only there to report it, unless it stands right around the request and drops it unread.
     """
-    names = {BARE, "StandardError", *(kind.__name__ for kind in error.__mro__)}
+    kinds = [kind for kind in error.__mro__ if kind.__name__ not in _CATCH_ALL and kind is not object]
     asking = None
     for frame in _frames():
         if _module_of(frame).startswith((*_GO_BETWEENS, "tf1compat.")):
             continue
-        package = _module_of(frame).partition(".")[0]
+        found, package = _request_at(frame.f_code, frame.f_lasti), _module_of(frame).partition(".")[0]
+        if asking is None and found.ignores & _CATCH_ALL:
+            return True
         asking = asking or package
         if package == asking or owners.is_users_frame(frame, by_name=False):
-            for name in _request_at(frame.f_code, frame.f_lasti).catches:
+            for name in found.catches:
                 held = frame.f_globals.get(name)  # as in `except MISSING:`
-                kinds = held if isinstance(held, tuple) else (held,)
-                if name in names or any(kind is base for kind in kinds for base in error.__mro__):
+                named = held if isinstance(held, tuple) else (held,)
+                if any(name == kind.__name__ or any(each is kind for each in named) for kind in kinds):
                     return True
     return False
+
+
+def user_tries_attribute(frame: FrameType) -> bool:
+    """Whether `frame` is the user's, and is only finding out if an attribute exists."""
+    if not owners.is_users_frame(frame, by_name=False):
+        return False
+    found = _request_at(frame.f_code, frame.f_lasti)
+    return found.may_have_default or "AttributeError" in found.catches
 
 
 def is_importing_below(module: str) -> bool:

@@ -98,10 +98,8 @@ def is_withdrawn(value: object) -> bool:
 
 
 def is_probing() -> bool:
-    """Whether the caller would survive a missing name, as code does that tells an older release from 1.15."""
+    """Whether the caller is ready for a missing name, as code does that tells an older release from 1.15."""
     request = _callers.request()
     if request is None:
         return False
-    return request.may_have_default or _callers.would_catch(
-        ModuleNotFoundError if request.is_import else AttributeError
-    )
+    return request.may_have_default or _callers.expects(ModuleNotFoundError if request.is_import else AttributeError)

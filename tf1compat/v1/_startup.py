@@ -12,6 +12,7 @@ from tf1compat._backend.model_parts import repair_model_parts
 from tf1compat._backend.session import hook
 from tf1compat._graph.pipelines import sees_the_script
 from tf1compat._redirect import owners, settings
+from tf1compat.v1._callers import user_tries_attribute
 from tf1compat.v1._finder import ViewFinder
 from tf1compat.v1._module import ViewModule
 from tf1compat.v1._step_limit import StepLimit
@@ -37,7 +38,7 @@ def start(root: str) -> None:
     # NVIDIA's own switch: any value but 0 asks for TF32.
     if os.environ.get("NVIDIA_TF32_OVERRIDE", "0") in ("", "0"):
         allow_tf32(False)
-    repair_classes(functools.partial(owners.is_users_frame, by_name=False), sees_the_script)
+    repair_classes(functools.partial(owners.is_users_frame, by_name=False), user_tries_attribute, sees_the_script)
     repair_model_parts()
     sys.modules[root].__class__ = ViewModule
     sys.meta_path.insert(0, ViewFinder())

@@ -34,7 +34,9 @@ def optional(what: str) -> Iterator[None]:
         )
 
 
-def repair_classes(is_users: shapes.IsUsers, sees_the_script: datasets.SeesTheScript) -> None:
+def repair_classes(
+    is_users: shapes.IsUsers, is_trying: tensors.IsTrying, sees_the_script: datasets.SeesTheScript
+) -> None:
     """Call it once, before the first tensor is made. `is_users` tells whether a frame runs the user's code."""
     if IS_ORIGINAL:
         return
@@ -45,7 +47,7 @@ def repair_classes(is_users: shapes.IsUsers, sees_the_script: datasets.SeesTheSc
             shapes.repair_shapes(is_users)
     if not _repairs.is_off("Tensor"):
         with optional("the class of tensors"):
-            tensors.unite_tensor_classes()
+            tensors.unite_tensor_classes(is_trying)
     with optional("the constructor of tf.Operation"):
         tensors.construct_operations()
     with optional("reductions over a repeated axis"):

@@ -3,10 +3,15 @@
 Later releases split both classes, and give their state to C++.
 """
 
-from typing import Any, Dict, Tuple
+import sys
+from types import FrameType
+from typing import Any, Callable, Dict, Optional, Tuple
 
 from tf1compat import _patches
 from tf1compat._backend import RELEASE, tf
+
+#: Whether a frame only finds out if an attribute exists.
+IsTrying = Callable[[FrameType], bool]
 
 _AnyTensor = tf.Tensor
 #: The class that graph tensors have.
@@ -48,7 +53,21 @@ class _StandsForAnyTensor(type):
             setattr(_AnyTensor, name, cls.displaced.pop(name))
 
 
-def unite_tensor_classes() -> None:
+def _hidden_rank(is_trying: IsTrying) -> property:
+    """1.15's graph tensors had no `ndim`, by which scripts tell an array from a tensor."""
+
+    def ndim(tensor: Any) -> Optional[int]:
+        caller = sys._getframe(1)
+        # After a failure, TensorFlow's `__getattr__` asks again.
+        is_second_try = caller.f_code is _AnyTensor.__getattr__.__code__
+        if is_second_try or is_trying(caller):
+            raise AttributeError("'Tensor' object has no attribute 'ndim'")
+        return tensor.shape.rank
+
+    return property(ndim)
+
+
+def unite_tensor_classes(is_trying: IsTrying) -> None:
     global Tensor
     if RELEASE < (2, 14):
         return
@@ -62,6 +81,7 @@ def unite_tensor_classes() -> None:
         "__doc__": _AnyTensor.__doc__,
         # Hides a slot of the C++ class, so that the cached shape is in `__dict__`, where scripts overwrite it.
         "_shape_val": None,
+        "ndim": _hidden_rank(is_trying),
         "_value_index": property(lambda tensor: tensor.value_index),
     }
     graph_tensor = _StandsForAnyTensor("Tensor", (symbolic,), namespace)
