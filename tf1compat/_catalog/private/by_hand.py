@@ -3,7 +3,7 @@
 from typing import List
 
 from tf1compat._catalog.private.by_diff import moved
-from tf1compat._catalog.rows import Modules, Row, differs, passthrough, same_as, supplied
+from tf1compat._catalog.rows import Modules, Row, differs, passthrough, same_as, supplied, unsupported
 
 _DRIFT = "tf1compat._legacy.drift"
 _SHAPES = f"{_DRIFT}.shapes"
@@ -12,6 +12,7 @@ _FUNCTIONS = "tf1compat._backend.functions"
 _DROPOUT_V2 = supplied(_DRIFT, "dropout_v2")
 _NN_IMPL = [supplied(_DRIFT, "moments_v2"), supplied("tensorflow", "l2_normalize_v2=math.l2_normalize")]
 _OTHER_PARAMETERS = "was private, and takes the parameters of the installed release."
+_SWITCH = "was a private switch, which TensorFlow has moved."
 _FTRL = " ".join(
     f"{resource}{sparse}apply_ftrl{version}"
     for resource in ("", "resource_")
@@ -49,7 +50,10 @@ _OVERLAYS: Modules = {
             "has lost log_usage and the curses interface in recent releases.",
         )
     ],
-    "python.eager.function": [supplied(_FUNCTIONS, "defun")],
+    "python.eager.function": [
+        supplied(_FUNCTIONS, "defun"),
+        differs("defun", "gives None, not the calling op, for a function that returns nothing."),
+    ],
     "python.framework.common_shapes": [
         supplied(
             _SHAPES,
@@ -70,6 +74,7 @@ _OVERLAYS: Modules = {
         moved("python.types.internal", "_TensorLike=NativeObject"),
     ],
     "python.framework.tensor_shape": [supplied(_SHAPES, "matrix scalar vector")],
+    "python.framework.tensor_util": [unsupported("_ENABLE_MAYBE_SET_STATIC_SHAPE", _SWITCH, "Leave it on.")],
     "python.framework.versions": [same_as("", "__compiler_version__ __git_version__ __version__")],
     "python.ops.array_ops": [moved("python.ops.array_ops,python.ops.tensor_getitem_override", "_SLICE_TYPE_ERROR")],
     "python.ops.control_flow_state": [moved("python.ops.control_flow_state", "ZerosLikeOutsideLoop=ZerosLike")],
@@ -88,6 +93,9 @@ _OVERLAYS: Modules = {
     "python.ops.parallel_for.test_util": [differs("PForTestCase", _OTHER_PARAMETERS)],
     "python.ops.resource_variable_ops": [
         moved("python.ops.resource_variable_ops,python.ops.ref_variable", "_from_proto_fn")
+    ],
+    "python.ops.variable_scope": [
+        unsupported("_DEFAULT_USE_RESOURCE", _SWITCH, "Use tf.enable_resource_variables and its siblings.")
     ],
     "python.platform.build_info": [supplied("tf1compat._backend.renamed", "is_cuda_build is_rocm_build")],
     "python.pywrap_tensorflow": [
@@ -115,6 +123,10 @@ _OVERLAYS: Modules = {
 MODULES: Modules = {
     **{path: [passthrough(f"tensorflow.{path}"), *rows] for path, rows in _OVERLAYS.items()},
     **{path: [passthrough(f"tensorflow.{path}")] for path in ("python.data.util", "python.util")},
+    "python.data.experimental.kernel_tests": [
+        passthrough("tensorflow.python.data.experimental.kernel_tests"),
+        unsupported("serialization", "held test helpers that TensorFlow has removed.", "Test with a tf.train.Saver."),
+    ],
     "python.eager.execution_callbacks": [
         supplied(
             "tf1compat._backend.execution_callbacks",
