@@ -137,6 +137,11 @@ MODULES: Modules = {
     "python.feature_column.dense_features": [same_as("keras.layers", "DenseFeatures")],
     "python.feature_column.dense_features_v2": [same_as("keras.layers", "DenseFeatures")],
     "python.feature_column.sequence_feature_column": [same_as("keras.experimental", "SequenceFeatures")],
+    "python.keras.mixed_precision": [
+        passthrough("tensorflow.python.keras.mixed_precision"),
+        unsupported("experimental", "has changed beyond repair.", "Use tf.train.experimental's loss scaling."),
+    ],
+    "python.util.deprecation_wrapper": [moved("python.util.module_wrapper", "DeprecationWrapper=TFModuleWrapper")],
     "python.training.checkpoint_management": [passthrough("tf1compat._backend.checkpoint_management")],
     "python.training.gen_training_ops": [moved("python.training.gen_training_ops,python.ops.gen_training_ops", _FTRL)],
     "python.training.tracking.tracking": [
