@@ -92,6 +92,19 @@ def test_a_copy_of_a_keras_optimizer_keeps_its_settings(tf1):
     assert (twin.get_config()["learning_rate"], twin.clipnorm) == (0.5, 2.0)
 
 
+@needs_keras2
+@pytest.mark.parametrize("name", ["keras_crossentropy", "keras_ftrl", "keras_sparse_loss"])
+def test_a_pickle_has_no_setting_that_the_original_refuses(tf1, name):
+    texts = {text for _, text, _ in pickletools.genops(things.written(tf1, name))}
+    assert not texts & {"axis", "beta", "ignore_class"}
+
+
+@after_original
+def test_a_regularizer_that_was_pickled_as_a_call_loads(tf1):
+    loaded = pickle.loads(f"c{PUBLIC}.keras.regularizers\nl2\n(F0.5\ntR.".encode())
+    assert loaded.get_config() == {"l1": 0, "l2": 0.5}
+
+
 @pytest.mark.process
 def test_a_script_loads_before_it_imports_tensorflow(tf1, tmp_path):
     (tmp_path / "kept").write_bytes(pickle.dumps([tf1.nn.dropout, tf1.contrib.training.HParams(rate=0.5)]))

@@ -47,6 +47,10 @@ def _stepped_by_keras(tf, optimizer):
         return session.run(weight)
 
 
+def _loss_for(truth):
+    return lambda tf, loss: _run(tf, loss(tf.constant(truth), tf.constant(_X)))
+
+
 def _shown(tf, value):
     return [type(value).__name__, value]
 
@@ -95,6 +99,7 @@ THINGS = {
     "seeded": (lambda tf: tf.glorot_uniform_initializer(seed=1), lambda tf, it: it.get_config()),
     "adam": (lambda tf: tf.train.AdamOptimizer(0.1), _stepped),
     "momentum": (lambda tf: tf.train.MomentumOptimizer(0.1, 0.9), _stepped),
+    "ftrl": (lambda tf: tf.train.FtrlOptimizer(0.1), _stepped),
     "nadam": (lambda tf: tf.contrib.opt.NadamOptimizer(0.1), _stepped),
     "adamw": (lambda tf: tf.contrib.opt.AdamWOptimizer(0.5, 0.1), _stepped),
     "column": (lambda tf: tf.feature_column.indicator_column(_words(tf)), _fed),
@@ -107,6 +112,9 @@ THINGS = {
     "keras_initializer": (lambda tf: tf.keras.initializers.Constant(0.5), _drawn),
     "keras_seeded": (lambda tf: tf.keras.initializers.he_normal(1), lambda tf, it: it([2, 2]).shape.as_list()),
     "keras_optimizer": (lambda tf: tf.keras.optimizers.SGD(0.5, momentum=0.9, clipvalue=0.25), _stepped_by_keras),
+    "keras_ftrl": (lambda tf: tf.keras.optimizers.Ftrl(0.5), _stepped_by_keras),
+    "keras_crossentropy": (lambda tf: tf.keras.losses.CategoricalCrossentropy(True), _loss_for([[0.0, 1, 0]] * 2)),
+    "keras_sparse_loss": (lambda tf: tf.keras.losses.SparseCategoricalCrossentropy(True), _loss_for([0, 2])),
     "run_config": (lambda tf: tf.estimator.RunConfig(tf_random_seed=3), lambda tf, config: config.tf_random_seed),
     "keras_loss": (lambda tf: tf.keras.losses.Huber(0.5), lambda tf, loss: _run(tf, loss(_X, tf.constant(2 * _X)))),
     "keras_tokenizer": (

@@ -89,9 +89,9 @@ UNCHANGED = {
         VarianceScaling Zeros constant deserialize get glorot_normal glorot_uniform he_normal he_uniform identity
         lecun_normal lecun_uniform normal ones orthogonal random_normal random_uniform serialize truncated_normal
         uniform zeros""",
-    "losses": """BinaryCrossentropy CategoricalCrossentropy CategoricalHinge Hinge Huber KLD KLDivergence LogCosh
+    "losses": """CategoricalHinge Hinge Huber KLD KLDivergence LogCosh
         Loss MAE MAPE MSE MSLE MeanAbsoluteError MeanAbsolutePercentageError MeanSquaredError
-        MeanSquaredLogarithmicError Poisson SparseCategoricalCrossentropy SquaredHinge binary_crossentropy
+        MeanSquaredLogarithmicError Poisson SquaredHinge binary_crossentropy
         categorical_crossentropy categorical_hinge deserialize hinge kld kullback_leibler_divergence logcosh mae mape
         mean_absolute_error mean_absolute_percentage_error mean_squared_error mean_squared_logarithmic_error mse msle
         poisson serialize sparse_categorical_crossentropy squared_hinge""",
@@ -113,7 +113,7 @@ UNCHANGED = {
         random_channel_shift random_rotation random_shear random_shift random_zoom save_img""",
     "preprocessing.sequence": "TimeseriesGenerator make_sampling_table pad_sequences skipgrams",
     "preprocessing.text": "Tokenizer hashing_trick one_hot text_to_word_sequence",
-    "regularizers": "L1L2 Regularizer deserialize get l1 l1_l2 l2 serialize",
+    "regularizers": "Regularizer serialize",
     "utils": """CustomObjectScope GeneratorEnqueuer OrderedEnqueuer Progbar Sequence SequenceEnqueuer
         custom_object_scope deserialize_keras_object get_custom_objects get_file get_source_inputs model_to_dot
         normalize plot_model serialize_keras_object""",

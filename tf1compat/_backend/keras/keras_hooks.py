@@ -8,8 +8,11 @@ import numpy as np
 from tensorflow.python.keras.utils.generic_utils import to_snake_case
 
 from tf1compat import _patches
+from tf1compat._backend import tf
 from tf1compat._backend.keras import keras2
-from tf1compat._types import Layer, Tensor, Variable
+from tf1compat._backend.keras.legacy_layers import without_autograph
+from tf1compat._backend.keras.one_family import Mixin
+from tf1compat._types import Fetches, Layer, Tensor, Variable
 
 Draw = Callable[..., Tensor]
 
@@ -81,6 +84,51 @@ class NamingHook:
             if name == plain and self._numbers_the_first:
                 name = unique(plain, zero_based=True)
         super()._init_set_name(name)  # type: ignore[misc]
+
+
+class ConvolutionHook(Mixin):
+    """A convolution goes through `_convolution_op`, which `build` sets, and which scripts call or replace."""
+
+    def build(self, input_shape: tf.TensorShape) -> None:
+        super().build(input_shape)
+        if hasattr(super(), "convolution_op"):
+            self._convolution_op = self._convolve
+
+    @without_autograph
+    def _convolve(self, inputs: Tensor, kernel: Tensor) -> Tensor:
+        return super().convolution_op(inputs, kernel)
+
+    @without_autograph
+    def convolution_op(self, inputs: Tensor, kernel: Tensor) -> Tensor:
+        return getattr(self, "_convolution_op", self._convolve)(inputs, kernel)
+
+    def _compute_causal_padding(self, inputs: Optional[Tensor] = None) -> List[List[int]]:
+        """1.15's took no argument. Keras 2's wants one only to count the dimensions of the batch."""
+        return super()._compute_causal_padding(tf.TensorSpec([None] * 3) if inputs is None else inputs)
+
+
+class OwnsVariables(Mixin):
+    """A `Lambda` counts the variables that its function makes as its weights, and makes only one for each name."""
+
+    def __init__(self, *args: object, **kwargs: object) -> None:
+        super().__init__(*args, **kwargs)
+        # Object-based checkpoints have this attribute's name in their keys.
+        self._variable_dict: Dict[str, Variable] = {}
+
+    def _own_variable(self, make: Callable[..., Variable], **options: object) -> Variable:
+        name = str(options["name"])
+        if name not in self._variable_dict:
+            variable = self._variable_dict[name] = make(**options)
+            (self._trainable_weights if variable.trainable else self._non_trainable_weights).append(variable)
+            keras2.internal("backend", "track_variable")(variable)
+        return self._variable_dict[name]
+
+    @without_autograph
+    def call(self, inputs: Fetches, mask: Fetches = None, training: Fetches = None) -> Fetches:
+        offered = [("mask", mask, self._fn_expects_mask_arg), ("training", training, self._fn_expects_training_arg)]
+        arguments = {**self.arguments, **{name: value for name, value, is_taken in offered if is_taken}}
+        with tf.variable_creator_scope(self._own_variable):
+            return self.function(inputs, **arguments)
 
 
 class StandaloneHooks:

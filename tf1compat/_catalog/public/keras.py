@@ -18,13 +18,15 @@ MODULES["keras.experimental"] += [
 MODULES["keras.losses"].append(
     supplied(
         f"{KERAS}.losses",
-        "CosineSimilarity cosine=cosine_proximity cosine_proximity cosine_similarity=cosine_proximity get",
+        """BinaryCrossentropy CategoricalCrossentropy CosineSimilarity SparseCategoricalCrossentropy
+        cosine=cosine_proximity cosine_proximity cosine_similarity=cosine_proximity get""",
     )
 )
 MODULES["keras.metrics"].append(same_as("keras.losses", "cosine cosine_proximity"))
 MODULES["keras.preprocessing.image"].append(
     differs("apply_affine_transform", "takes channels first unless it is given row_axis, col_axis and channel_axis.")
 )
+MODULES["keras.regularizers"].append(supplied(f"{KERAS}.regularizers", "L1L2 deserialize get l1 l1_l2 l2"))
 MODULES["keras.utils"] += [
     supplied(f"{KERAS}.functions", "to_categorical"),
     unsupported("HDF5Matrix", _REMOVED, "Read the data set with h5py, inside a keras.utils.Sequence if it is large."),

@@ -1,22 +1,28 @@
 """`tf.keras.layers`. Each attribute is a stand-in for Keras 2's class of that name."""
 
 import functools
+import inspect
 from typing import Any, Callable, Dict, Tuple
 
 from tf1compat import _repairs
 from tf1compat._backend import tf
 from tf1compat._backend.keras import keras2
-from tf1compat._backend.keras.keras_hooks import NamingHook, draw_with
+from tf1compat._backend.keras.keras_hooks import ConvolutionHook, NamingHook, OwnsVariables, draw_with
 from tf1compat._backend.keras.one_family import HoldsTfLayers, input_spec_class, is_tf_layer
 from tf1compat._legacy import drift
+from tf1compat._legacy.keras.parameters import ShowsConstructor, old_constructor
 from tf1compat._legacy.keras.recurrent import Cell, Recurrent, TakesCell, TakesCells
+from tf1compat._legacy.keras.regularizers import as_l1l2
 from tf1compat._legacy.keras.stand_ins import Mixin, stand_in
 from tf1compat._legacy.layers import without_autograph
 from tf1compat._legacy.layers.normalizing import Normalizing
 
 
-class OldMethods(NamingHook, HoldsTfLayers):
+class OldMethods(NamingHook, HoldsTfLayers, ShowsConstructor):
     """The methods and arguments that Keras 2 took away from every layer."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, as_l1l2(value) if name.endswith("_regularizer") else value)
 
     def apply(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
         return self(inputs, *args, **kwargs)
@@ -72,10 +78,12 @@ class _Noisy(Mixin):
 _NOISY = "AlphaDropout Dropout GaussianDropout GaussianNoise SpatialDropout1D SpatialDropout2D SpatialDropout3D"
 _REPAIRS: Dict[str, Tuple[type, ...]] = {
     "BatchNormalization": (_BatchNormalization,),
+    "Lambda": (OwnsVariables,),
     "LayerNormalization": (_LayerNormalization,),
     "RNN": (TakesCell, Recurrent),
     "StackedRNNCells": (TakesCells,),
     "TimeDistributed": (_TimeDistributed,),
+    **dict.fromkeys(("Conv1D", "Conv2D", "Conv3D"), (ConvolutionHook,)),
     **dict.fromkeys(("ConvLSTM2D", "GRU", "LSTM", "SimpleRNN"), (Recurrent,)),
     **dict.fromkeys(("GRUCell", "LSTMCell", "SimpleRNNCell"), (Cell,)),
     **dict.fromkeys(_NOISY.split(), (_Noisy,)),
@@ -84,8 +92,9 @@ _REPAIRS: Dict[str, Tuple[type, ...]] = {
 
 def layer_class(name: str, *mixins: type) -> Any:
     """The stand-in for a layer class, with further `mixins` in front."""
-    repairs = () if _repairs.is_off(f"keras.layers.{name}") else _REPAIRS.get(name, ())
-    return stand_in(keras2.public(f"layers.{name}"), *mixins, *repairs, OldMethods)
+    real = keras2.public(f"layers.{name}")
+    repairs = () if _repairs.is_off(f"keras.layers.{real.__name__}") else _REPAIRS.get(real.__name__, ())
+    return stand_in(real, *old_constructor(real, *mixins, *repairs), OldMethods)
 
 
 def merge_function(layer: Any) -> Callable[..., Any]:
@@ -95,6 +104,8 @@ def merge_function(layer: Any) -> Callable[..., Any]:
         return layer(*args, **kwargs)(inputs)
 
     merge.__name__ = merge.__qualname__ = layer.__name__.lower()
+    own, *rest = inspect.signature(layer.__init__).parameters.values()
+    vars(merge)["__signature__"] = inspect.Signature([own.replace(name="inputs"), *rest])
     return merge
 
 

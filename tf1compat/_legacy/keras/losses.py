@@ -1,11 +1,12 @@
-"""The cosine losses. In 1.15's tf.keras they are the similarity itself; before and since, its negative."""
+"""Changed losses. A cosine is the similarity itself in 1.15's tf.keras; before and since, its negative."""
 
 import functools
 from typing import Any, Dict
 
 from tf1compat._backend import tf
 from tf1compat._backend.keras import keras2
-from tf1compat._legacy.keras.stand_ins import Mixin, stand_in
+from tf1compat._legacy.keras.parameters import old_constructor
+from tf1compat._legacy.keras.stand_ins import Mixin, plain_stand_in
 
 _COSINES = ("cosine", "cosine_proximity", "cosine_similarity")
 
@@ -38,6 +39,9 @@ class _Similarity(Mixin):
 
 
 def __getattr__(name: str) -> Any:
-    if name != "CosineSimilarity":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return stand_in(keras2.public("losses.CosineSimilarity"), _Similarity)
+    if name == "CosineSimilarity":
+        return plain_stand_in(keras2.public("losses.CosineSimilarity"), _Similarity)
+    if name in ("BinaryCrossentropy", "CategoricalCrossentropy", "SparseCategoricalCrossentropy"):
+        real = keras2.public(f"losses.{name}")
+        return plain_stand_in(real, *old_constructor(real))
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

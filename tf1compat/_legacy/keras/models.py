@@ -10,6 +10,7 @@ from tf1compat._backend.keras.keras_hooks import holder_of
 from tf1compat._backend.keras.one_family import RefusesTfLayers, refuse_tf_layers
 from tf1compat._legacy.keras import losses
 from tf1compat._legacy.keras.layers import OldMethods, layer_class
+from tf1compat._legacy.keras.parameters import OldModelParameters
 from tf1compat._legacy.keras.stand_ins import Mixin, describes_graph, in_plural, stand_in
 
 Classes = Dict[str, Any]
@@ -64,7 +65,7 @@ class _SequentialMethods(Mixin):
 
 def model_classes(*mixins: type) -> Classes:
     """The stand-ins for Keras's models, with further `mixins` in front, by the names that configs give them."""
-    mixins = (*mixins, ModelMethods)
+    mixins = (OldModelParameters, *mixins, ModelMethods)
     keras2.public("Model")  # without Keras 2, the error is to name what the user asked for
     functional = stand_in(keras2.internal("functional", "Functional"), *mixins, name="Model")
     return {

@@ -1,7 +1,8 @@
 """Keras's recurrent layers: 1.15's weight names and dropout masks, and the cells of `tf.nn.rnn_cell` inside them."""
 
 import contextlib
-from typing import Any, Dict, Iterator
+import functools
+from typing import Any, Dict, Iterable, Iterator
 
 from tf1compat._backend import tf
 from tf1compat._backend.keras import keras2
@@ -9,6 +10,7 @@ from tf1compat._backend.keras.keras_hooks import draw_with
 from tf1compat._backend.keras.one_family import HoldsTfLayers
 from tf1compat._legacy import cells
 from tf1compat._legacy.keras.stand_ins import Mixin, stand_in
+from tf1compat._types import Layer
 
 
 class _SessionCell(HoldsTfLayers):
@@ -21,6 +23,10 @@ class _SessionCell(HoldsTfLayers):
 
     def get_config(self) -> Dict[str, Any]:
         return self.wrapped.get_config()
+
+    @classmethod
+    def from_config(cls, config: Dict[str, object]) -> "_SessionCell":
+        return cls(cls._wraps.from_config(config))
 
     def get_initial_state(self, inputs: Any = None, batch_size: Any = None, dtype: Any = None) -> Any:
         return self.wrapped.get_initial_state(inputs, batch_size, dtype)
@@ -37,12 +43,19 @@ class _SessionCell(HoldsTfLayers):
         return output, tf.nest.pack_sequence_as(states, tf.nest.flatten(state))
 
 
+@functools.lru_cache(maxsize=None)
+def _presenting(kind: type) -> type:
+    """One class for each class of cell, since `Bidirectional` copies a cell from its class and its config."""
+    return stand_in(keras2.public("layers.Layer"), type("Wraps", (_SessionCell,), {"_wraps": kind}), name=kind.__name__)
+
+
 def _as_keras_cell(cell: Any) -> Any:
     if isinstance(cell, (list, tuple)):
         return [_as_keras_cell(each) for each in cell]
     if not isinstance(cell, cells.RNNCell) or isinstance(cell, keras2.public("layers.Layer")):
         return cell
-    return stand_in(keras2.public("layers.Layer"), _SessionCell, name=type(cell).__name__)(cell)
+    kind: type = type(cell)
+    return _presenting(kind)(cell)
 
 
 @contextlib.contextmanager
@@ -56,14 +69,20 @@ def _built_in(scope: str, cell: Any) -> Iterator[None]:
 
     vars(cell)["build"] = build_in_scope
     try:
-        with contextlib.ExitStack() as stack:
-            for inner in {id(each): each for each in getattr(cell, "cells", ()) if hasattr(each, "build")}.values():
-                stack.enter_context(_built_in(scope, inner))
+        with _all_built_in(scope, getattr(cell, "cells", ())):
             yield
     finally:
         del vars(cell)["build"]
         if own_build:
             vars(cell)["build"] = own_build
+
+
+@contextlib.contextmanager
+def _all_built_in(scope: str, stacked: Iterable[Layer]) -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        for cell in {id(each): each for each in stacked if hasattr(each, "build")}.values():
+            stack.enter_context(_built_in(scope, cell))
+        yield
 
 
 class Cell(Mixin):
@@ -93,3 +112,8 @@ class TakesCell(Mixin):
 class TakesCells(Mixin):
     def __init__(self, cells: Any, **kwargs: Any) -> None:
         super().__init__(_as_keras_cell(cells), **kwargs)
+
+    def build(self, input_shape: tf.TensorShape) -> None:
+        """Keras 2 would open a name scope for each cell."""
+        with _all_built_in(tf.get_default_graph().get_name_scope(), () if tf.executing_eagerly() else self.cells):
+            super().build(input_shape)

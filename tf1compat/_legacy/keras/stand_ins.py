@@ -7,7 +7,7 @@ from typing import Any, Dict, Tuple
 from tf1compat._backend.keras.keras_hooks import exported_names, take_any_trainable
 from tf1compat._backend.keras.one_family import Mixin, descends_from_namesake, join
 
-__all__ = ["Mixin", "StandIn", "describes_graph", "in_plural", "stand_in"]
+__all__ = ["Mixin", "StandIn", "describes_graph", "in_plural", "plain_stand_in", "stand_in"]
 
 
 def in_plural(kwargs: Dict[str, Any]) -> Dict[str, Any]:
@@ -29,12 +29,6 @@ class StandIn(abc.ABCMeta):
         parts = [part for base in bases for part in (base.__bases__ if "_for_graphs" in vars(base) else [base])]
         return super().__new__(mcs, name, tuple(parts), namespace, **options)
 
-    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
-        for_graphs = vars(cls).get("_for_graphs")
-        if for_graphs and describes_graph(args, kwargs):
-            return for_graphs(*args, **in_plural(kwargs))
-        return super().__call__(*args, **kwargs)
-
     def __instancecheck__(cls, instance: Any) -> bool:
         return issubclass(type(instance), cls)
 
@@ -45,12 +39,32 @@ class StandIn(abc.ABCMeta):
         return issubclass(subclass, real) or descends_from_namesake(subclass, real.__name__)
 
 
+def _new_model(cls: StandIn, *args: object, **kwargs: object) -> object:
+    if describes_graph(args, kwargs):
+        return vars(cls)["_for_graphs"](*args, **in_plural(kwargs))
+    return super(cls, cls).__new__(cls, *args, **kwargs)  # type: ignore[arg-type]
+
+
+# What `inspect` shows for the class is to have no annotations, as on 1.15.
+_new_model.__annotations__.clear()
+
+
+def _namespace(real: type) -> Dict[str, object]:
+    return {"__module__": real.__module__, "__doc__": real.__doc__, "_stands_for": real, **exported_names(real)}
+
+
+@functools.lru_cache(maxsize=None)
+def plain_stand_in(real: type, *mixins: type) -> StandIn:
+    """For a class that is no layer, and so can do without Keras 2."""
+    return StandIn(real.__name__, (*mixins, real), _namespace(real))
+
+
 @functools.lru_cache(maxsize=None)
 def stand_in(real: type, *mixins: type, name: str = "", for_graphs: Any = None) -> Any:
     """`real` with `mixins` in front of it. `for_graphs` is the class to make when inputs and outputs are given."""
     join()
     take_any_trainable()
-    namespace = {"__module__": real.__module__, "__doc__": real.__doc__, "_stands_for": real, **exported_names(real)}
+    namespace = _namespace(real)
     if for_graphs:
-        namespace["_for_graphs"] = for_graphs
+        namespace.update(_for_graphs=for_graphs, __new__=_new_model)
     return StandIn(name or real.__name__, (*mixins, real), namespace)

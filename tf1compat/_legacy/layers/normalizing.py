@@ -11,6 +11,7 @@ from tf1compat._backend import tf
 from tf1compat._backend.keras import legacy_layers
 from tf1compat._backend.keras.legacy_layers import base, utils, without_autograph
 from tf1compat._legacy import drift
+from tf1compat._types import Tensor, TensorLike, Variable
 
 _FUSED_FORMATS = {1: "NCHW", 3: "NHWC"}
 _AnyLayer: Any = object
@@ -34,15 +35,11 @@ def _only_in_training(training: Any, affine: Affine) -> Affine:
     )
 
 
-def _move_towards(average: Any, value: Any, momentum: Any) -> Any:
-    dtype = average.dtype.base_dtype
-    with tf.name_scope("AssignMovingAvg") as name, tf.colocate_with(average):
-        step = (average - tf.cast(value, dtype)) * tf.cast(1.0 - momentum, dtype)
-        return tf.assign_sub(average, step, name=name)
-
-
 class Normalizing(_AnyLayer):
-    """A mixin for a layer that keeps batch normalization's arguments as attributes."""
+    """A mixin for a layer that keeps batch normalization's arguments as attributes.
+
+    Subclasses override single steps, so the steps that 1.15 had as methods keep its names and parameters.
+    """
 
     axis: Any
     fused: bool
@@ -67,9 +64,8 @@ class Normalizing(_AnyLayer):
         self.axis = axes
         self._is_flat = len(axes) == 1 and self.virtual_batch_size is None
         self._weight_shape = [sizes[axes[0]]] if self._is_flat else self._spread_shape
-        self._weight_dtype = tf.as_dtype(self.dtype or tf.float32)
-        if self._weight_dtype in (tf.float16, tf.bfloat16):
-            self._weight_dtype = tf.float32
+        if self.fused:
+            self._data_format = _FUSED_FORMATS[axes[0]]
 
         self.gamma = self._add_learned("gamma") if self.scale else None
         self.beta = self._add_learned("beta") if self.center else None
@@ -81,6 +77,11 @@ class Normalizing(_AnyLayer):
                 self.renorm_mean = self._add_average("renorm_mean", self.moving_mean_initializer)
                 self.renorm_stddev = self._add_average("renorm_stddev", self._initial_stddev)
         self.built = True
+
+    @property
+    def _param_dtype(self) -> tf.DType:
+        dtype = tf.as_dtype(self.dtype or tf.float32)
+        return tf.float32 if dtype in (tf.float16, tf.bfloat16) else dtype
 
     def _spec_class(self) -> Any:
         return base.InputSpec
@@ -104,13 +105,13 @@ class Normalizing(_AnyLayer):
 
     def _add_learned(self, name: str) -> Any:
         options = {kind: getattr(self, f"{name}_{kind}") for kind in ("initializer", "regularizer", "constraint")}
-        return self.add_weight(name, self._weight_shape, self._weight_dtype, trainable=True, **options)
+        return self.add_weight(name, self._weight_shape, self._param_dtype, trainable=True, **options)
 
     def _add_average(self, name: str, initializer: Any) -> Any:
         return self.add_weight(
             name,
             self._weight_shape,
-            self._weight_dtype,
+            self._param_dtype,
             initializer,
             trainable=False,
             synchronization=tf.VariableSynchronization.ON_READ,
@@ -136,21 +137,40 @@ class Normalizing(_AnyLayer):
 
     @without_autograph
     def call(self, inputs: Any, training: Any = False) -> Any:
-        if training is None:
-            training = legacy_layers.learning_phase()
+        training = self._get_training_value(training)
         if self.fused:
-            return self._normalize_fused(inputs, training)
+            return self._fused_batch_norm(inputs, training=training)
         if self.virtual_batch_size is None:
             return self._normalize(inputs, training)
         example = [-1, *inputs.shape.as_list()[1:]]
         return tf.reshape(self._normalize(tf.reshape(inputs, [self.virtual_batch_size, *example]), training), example)
 
-    def _normalize_fused(self, inputs: Any, training: Any) -> Any:
-        gamma = self.gamma if self.scale else tf.constant(1.0, self._weight_dtype, self._weight_shape)
-        beta = self.beta if self.center else tf.constant(0.0, self._weight_dtype, self._weight_shape)
+    def _get_training_value(self, training: Optional[TensorLike] = None) -> TensorLike:
+        return legacy_layers.learning_phase() if training is None else training
+
+    def _assign_moving_average(
+        self, variable: Variable, value: Tensor, momentum: TensorLike, inputs_size: Optional[Tensor]
+    ) -> Tensor:
+        dtype = variable.dtype.base_dtype
+        with tf.name_scope("AssignMovingAvg") as name, tf.colocate_with(variable):
+            step = (variable - tf.cast(value, dtype)) * tf.cast(1.0 - momentum, dtype)
+            if inputs_size is not None:
+                step = tf.where_v2(inputs_size > 0, step, tf.zeros_like(step))
+            return tf.assign_sub(variable, step, name=name)
+
+    def _assign_new_value(self, variable: Variable, value: Tensor) -> Tensor:
+        with tf.name_scope("AssignNewValue") as name, tf.colocate_with(variable):
+            return tf.assign(variable, value, name=name)
+
+    def _move_towards(self, average: Variable, value: Tensor, momentum: TensorLike) -> Tensor:
+        return self._assign_moving_average(average, value, momentum, None)
+
+    def _fused_batch_norm(self, inputs: Any, training: Any) -> Any:
+        gamma = self.gamma if self.scale else tf.constant(1.0, self._param_dtype, self._weight_shape)
+        beta = self.beta if self.center else tf.constant(0.0, self._param_dtype, self._weight_shape)
 
         def kernel(**statistics: Any) -> Any:
-            layout = _FUSED_FORMATS[self.axis[0]]
+            layout = self._data_format
             return drift.fused_batch_norm(inputs, gamma, beta, epsilon=self.epsilon, data_format=layout, **statistics)
 
         outputs, mean, variance = utils.smart_cond(
@@ -161,8 +181,8 @@ class Normalizing(_AnyLayer):
                 count = tf.cast(tf.size(inputs) // tf.size(variance), variance.dtype)
                 variance *= (count - 1) / count
             momentum = utils.smart_cond(training, lambda: tf.cast(self.momentum, tf.float32), lambda: 1.0)
-            self.add_update(lambda: _move_towards(self.moving_mean, mean, momentum))
-            self.add_update(lambda: _move_towards(self.moving_variance, variance, momentum))
+            self.add_update(lambda: self._move_towards(self.moving_mean, mean, momentum))
+            self.add_update(lambda: self._move_towards(self.moving_variance, variance, momentum))
         return outputs
 
     def _spread(self, weight: Any) -> Any:
@@ -177,13 +197,14 @@ class Normalizing(_AnyLayer):
         if utils.constant_value(training) in (None, True):
             if self.adjustment:
                 affine = _chain(_only_in_training(training, self.adjustment(tf.shape(inputs))), affine)
-            mean, variance = self._moments(inputs, training)
+            mean, variance = self._statistics(inputs, training)
             seen = [mean, variance]
             if self.virtual_batch_size is not None:
                 seen = [tf.reduce_mean(moment, axis=1, keepdims=True) for moment in seen]
             if self.renorm:
-                correction, seen = self._renormalize(seen[0], seen[1], training)
-                affine = _chain(correction, affine)
+                r, d, *seen = self._renorm_correction_and_moments(seen[0], seen[1], training, None)
+                r, d = tf.stop_gradient(r, name="renorm_r"), tf.stop_gradient(d, name="renorm_d")
+                affine = _chain((self._spread(r), self._spread(d)), affine)
             self._add_updates(seen[0], seen[1], training)
 
         def cast(value: Any) -> Any:
@@ -194,16 +215,21 @@ class Normalizing(_AnyLayer):
         outputs.set_shape(inputs.shape)
         return outputs
 
-    def _moments(self, inputs: Any, training: Any) -> Tuple[Any, Any]:
+    def _moments(self, inputs: Tensor, reduction_axes: List[int], keep_dims: bool) -> Tuple[Tensor, Tensor]:
+        return drift.moments(inputs, reduction_axes, keep_dims=keep_dims)
+
+    def _statistics(self, inputs: Any, training: Any) -> Tuple[Any, Any]:
         kept = self.axis if self.virtual_batch_size is None else [1, *self.axis]
         across = [axis for axis in range(inputs.shape.ndims) if axis not in kept]
-        mean, variance = drift.moments(tf.cast(inputs, self._weight_dtype), across, keep_dims=not self._is_flat)
+        mean, variance = self._moments(tf.cast(inputs, self._param_dtype), across, keep_dims=not self._is_flat)
         return (
             utils.smart_cond(training, lambda: mean, lambda: tf.convert_to_tensor(self.moving_mean)),
             utils.smart_cond(training, lambda: variance, lambda: tf.convert_to_tensor(self.moving_variance)),
         )
 
-    def _renormalize(self, mean: Any, variance: Any, training: Any) -> Tuple[Affine, List[Any]]:
+    def _renorm_correction_and_moments(
+        self, mean: Tensor, variance: Tensor, training: TensorLike, inputs_size: Optional[Tensor]
+    ) -> Tuple[Tensor, ...]:
         """The paper's r and d, and the moments, made to wait for the renorm averages to move."""
         stddev = tf.sqrt(variance + self.epsilon)
         usual_stddev = tf.maximum(self.renorm_stddev, tf.sqrt(tf.cast(self.epsilon, stddev.dtype)))
@@ -213,7 +239,9 @@ class Normalizing(_AnyLayer):
 
         def move(average: Any, value: Any) -> Any:
             return utils.smart_cond(
-                training, lambda: _move_towards(average, value, self.renorm_momentum), lambda: tf.identity(average)
+                training,
+                lambda: self._assign_moving_average(average, value, self.renorm_momentum, inputs_size),
+                lambda: tf.identity(average),
             )
 
         with tf.control_dependencies([move(self.renorm_mean, read[0]), move(self.renorm_stddev, read[1])]):
@@ -222,20 +250,17 @@ class Normalizing(_AnyLayer):
         r = r if limits.get("rmin") is None else tf.maximum(r, limits["rmin"])
         r = r if limits.get("rmax") is None else tf.minimum(r, limits["rmax"])
         d = d if limits.get("dmax") is None else tf.minimum(tf.maximum(d, -limits["dmax"]), limits["dmax"])
-        r, d = _only_in_training(training, (r, d))
-        r, d = tf.stop_gradient(r, name="renorm_r"), tf.stop_gradient(d, name="renorm_d")
-        return (self._spread(r), self._spread(d)), moments
+        return (*_only_in_training(training, (r, d)), *moments)
 
     def _add_updates(self, mean: Any, variance: Any, training: Any) -> None:
         def move_mean() -> Any:
-            return _move_towards(self.moving_mean, mean, self.momentum)
+            return self._move_towards(self.moving_mean, mean, self.momentum)
 
         def move_variance() -> Any:
             if not self.renorm:
-                return _move_towards(self.moving_variance, variance, self.momentum)
-            stddev = _move_towards(self.moving_stddev, tf.sqrt(variance + self.epsilon), self.momentum)
-            with tf.name_scope("AssignNewValue") as name, tf.colocate_with(self.moving_variance):
-                return tf.assign(self.moving_variance, tf.nn.relu(stddev * stddev - self.epsilon), name=name)
+                return self._move_towards(self.moving_variance, variance, self.momentum)
+            stddev = self._move_towards(self.moving_stddev, tf.sqrt(variance + self.epsilon), self.momentum)
+            return self._assign_new_value(self.moving_variance, tf.nn.relu(stddev * stddev - self.epsilon))
 
         self.add_update(lambda: utils.smart_cond(training, move_mean, lambda: self.moving_mean))
         self.add_update(lambda: utils.smart_cond(training, move_variance, lambda: self.moving_variance))
