@@ -26,7 +26,10 @@ MODULES["keras.metrics"].append(same_as("keras.losses", "cosine cosine_proximity
 MODULES["keras.preprocessing.image"].append(
     differs("apply_affine_transform", "takes channels first unless it is given row_axis, col_axis and channel_axis.")
 )
-MODULES["keras.regularizers"].append(supplied(f"{KERAS}.regularizers", "L1L2 deserialize get l1 l1_l2 l2"))
+MODULES["keras.regularizers"] += [
+    supplied(f"{KERAS}.regularizers", "L1L2 deserialize get l1 l1_l2 l2"),
+    differs("L1L2", 'is not the class that a layer of tf.layers makes from a name such as "l2". The loss is the same.'),
+]
 MODULES["keras.utils"] += [
     supplied(f"{KERAS}.functions", "to_categorical"),
     unsupported("HDF5Matrix", _REMOVED, "Read the data set with h5py, inside a keras.utils.Sequence if it is large."),
