@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import importlib
 import io
 import json
 import os
@@ -97,6 +98,12 @@ def test_a_copy_of_a_keras_optimizer_keeps_its_settings(tf1):
 def test_a_pickle_has_no_setting_that_the_original_refuses(tf1, name):
     texts = {text for _, text, _ in pickletools.genops(things.written(tf1, name))}
     assert not texts & {"axis", "beta", "ignore_class"}
+
+
+@after_original
+def test_the_class_of_the_regularizers_is_found_without_being_asked_for(tf1):
+    """Only then does it get its old name along with `l2`. Other tests have asked for it, so pickling would not tell."""
+    assert "L1L2" in vars(importlib.import_module("tf1compat._legacy.keras.regularizers"))
 
 
 @after_original

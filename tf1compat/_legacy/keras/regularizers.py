@@ -27,20 +27,21 @@ class _Penalties(Mixin):
         return sum(terms[1:], terms[0]) if terms else keras2.public("backend.constant")(0.0)
 
 
-def _class() -> Callable[..., Regularizer]:
-    return plain_stand_in(keras2.public("regularizers.L1L2"), _Penalties)
+# Made on import, so that pickle finds it even if the script never names the class.
+L1L2 = plain_stand_in(keras2.public("regularizers.L1L2"), _Penalties)
+L1L2.__module__ = __name__
 
 
 def l1(l: Factor = 0.01) -> Regularizer:  # noqa: E741
-    return _class()(l1=l)
+    return L1L2(l1=l)
 
 
 def l2(l: Factor = 0.01) -> Regularizer:  # noqa: E741
-    return _class()(l2=l)
+    return L1L2(l2=l)
 
 
 def l1_l2(l1: Factor = 0.01, l2: Factor = 0.01) -> Regularizer:
-    return _class()(l1, l2)
+    return L1L2(l1, l2)
 
 
 @functools.lru_cache(maxsize=None)
@@ -53,7 +54,7 @@ def as_l1l2(regularizer: Optional[Regularizer]) -> Optional[Regularizer]:
     kind: type = type(regularizer)
     if not _is_of_keras2(kind):
         return regularizer
-    return _class()(getattr(regularizer, "l1", 0.0), getattr(regularizer, "l2", 0.0))
+    return L1L2(getattr(regularizer, "l1", 0.0), getattr(regularizer, "l2", 0.0))
 
 
 def deserialize(config: Config, custom_objects: Optional[Dict[str, object]] = None) -> Optional[Regularizer]:
@@ -62,9 +63,3 @@ def deserialize(config: Config, custom_objects: Optional[Dict[str, object]] = No
 
 def get(identifier: Union[Config, Regularizer, None]) -> Optional[Regularizer]:
     return as_l1l2(keras2.public("regularizers.get")(identifier))
-
-
-def __getattr__(name: str) -> Callable[..., Regularizer]:
-    if name != "L1L2":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return _class()
