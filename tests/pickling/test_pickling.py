@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import importlib
 import io
 import json
 import os
@@ -90,6 +91,25 @@ def test_a_name_that_never_was_is_an_error(tf1, module):
 def test_a_copy_of_a_keras_optimizer_keeps_its_settings(tf1):
     twin = copy.deepcopy(tf1.keras.optimizers.Adam(0.5, clipnorm=2.0))
     assert (twin.get_config()["learning_rate"], twin.clipnorm) == (0.5, 2.0)
+
+
+@needs_keras2
+@pytest.mark.parametrize("name", ["keras_crossentropy", "keras_ftrl", "keras_sparse_loss"])
+def test_a_pickle_has_no_setting_that_the_original_refuses(tf1, name):
+    texts = {text for _, text, _ in pickletools.genops(things.written(tf1, name))}
+    assert not texts & {"axis", "beta", "ignore_class"}
+
+
+@after_original
+def test_the_class_of_the_regularizers_is_found_without_being_asked_for(tf1):
+    """Only then does it get its old name along with `l2`. Other tests have asked for it, so pickling would not tell."""
+    assert "L1L2" in vars(importlib.import_module("tf1compat._legacy.keras.regularizers"))
+
+
+@after_original
+def test_a_regularizer_that_was_pickled_as_a_call_loads(tf1):
+    loaded = pickle.loads(f"c{PUBLIC}.keras.regularizers\nl2\n(F0.5\ntR.".encode())
+    assert loaded.get_config() == {"l1": 0, "l2": 0.5}
 
 
 @pytest.mark.process
