@@ -302,3 +302,59 @@ def probe_only_the_best_is_exported(tf):
 
 def probe_signatures_of_estimator(tf):
     return [inspect.getfullargspec(getattr(tf.estimator.Estimator, name)).args for name in ("train", "predict")]
+
+
+def _stored(estimator):
+    """The layout of a hash table is left out."""
+    names = estimator.get_variable_names()
+    return {name: "table" if "HashTable" in name else estimator.get_variable_value(name) for name in names}
+
+
+@_in_a_folder
+def probe_k_means(tf, folder):
+    config = tf.contrib.learn.RunConfig(tf_random_seed=1)
+    options = dict(random_seed=5, use_mini_batch=False, relative_tolerance=1e-4, config=config)
+    estimator = tf.contrib.learn.KMeansClustering(3, folder, "kmeans_plus_plus", **options)
+
+    def input_fn():
+        return {"b": tf.constant(X[:, :1]), "a": tf.constant(X[:, 1:])}, None
+
+    estimator.fit(input_fn=input_fn, steps=20)
+    return [_stored(estimator), estimator.transform(input_fn)]
+
+
+@_in_a_folder
+def probe_svm_by_dual_ascent(tf, folder):
+    layers = tf.contrib.layers
+    numbers = layers.real_valued_column("x", 3)
+    columns = [numbers, layers.bucketized_column(numbers, [0.0]), layers.sparse_column_with_keys("word", list("ab"))]
+
+    def input_fn():
+        # With more examples, the kernel's threads and its sampling decide their order.
+        words = tf.SparseTensor([[0, 0], [0, 1], [0, 2]], list("bzb"), [1, 3])
+        return {"id": tf.constant(["one"]), "x": tf.constant(X[:1]), "word": words}, tf.constant([[1]])
+
+    estimator = tf.contrib.learn.SVM("id", columns, model_dir=folder, l1_regularization=0.01, l2_regularization=0.5)
+    return _stored(estimator.fit(input_fn=input_fn, steps=2))
+
+
+@_in_a_folder
+def probe_dynamic_rnn_estimator(tf, folder):
+    learn, column = tf.contrib.learn, tf.contrib.layers.real_valued_column
+    options = dict(num_classes=2, num_units=2, optimizer="Adam", predict_probabilities=True, model_dir=folder)
+    span = kit.module(tf, "contrib.learn.python.learn.estimators.rnn_common").PredictionType.MULTIPLE_VALUE
+    estimator = learn.DynamicRnnEstimator(
+        learn.ProblemType.CLASSIFICATION, span, [column("x", 3)], [column("context", 3)], **options
+    )
+
+    def input_fn():
+        features = dict(x=X.reshape(2, 5, 3), context=X[:2], rnn_cell_state_0=X[2:4, :2], sequence_length=[5, 2])
+        return {key: tf.constant(value) for key, value in features.items()}, tf.constant(CLASSES.reshape(2, 5) % 2)
+
+    estimator.fit(input_fn=input_fn, steps=2, monitors=[_fixed_start(tf)])
+    return [_stored(estimator), estimator.predict(input_fn=input_fn, as_iterable=False)]
+
+
+def probe_optional_libraries_are_known(tf):
+    flags = kit.module(tf, "contrib.learn.python.learn.learn_io")
+    return [type(flag).__name__ for flag in (flags.HAS_PANDAS, flags.HAS_DASK)]

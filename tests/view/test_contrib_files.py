@@ -36,8 +36,8 @@ def test_every_module_imports():
 @pytest.mark.parametrize(
     "module, name, way_out",
     [
-        ("learn.python.learn.estimators.svm", "SVM", "binary_svm_head"),
-        ("learn.python.learn.estimators", "rnn_common", "dynamic_rnn"),
+        ("linear_optimizer.python.sdca_estimator", "SDCALinearRegressor", "SDCAOptimizer"),
+        ("learn.python.learn.estimators", "state_saving_rnn_estimator", "dynamic_rnn"),
         ("factorization.python.ops.gmm_ops", "gmm", "GaussianMixture"),
         ("learn.python.learn.utils", "gc", "copy the definition"),
         ("seq2seq.python.ops.beam_search_decoder", "_check_batch_beam", "copy the definition"),

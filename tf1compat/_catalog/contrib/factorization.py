@@ -1,10 +1,10 @@
 """`tf.contrib.factorization`, of which k-means moved into TensorFlow itself."""
 
 from tf1compat._catalog.deep_paths import gathered
-from tf1compat._catalog.rows import Modules, same_as, unsupported
+from tf1compat._catalog.rows import Modules, same_as, supplied, unsupported
 
 _KMEANS = same_as(
-    "python.ops.clustering_ops", "COSINE_DISTANCE KMEANS_PLUS_PLUS_INIT KMeans RANDOM_INIT SQUARED_EUCLIDEAN_DISTANCE"
+    "python.ops.clustering_ops", "COSINE_DISTANCE KMEANS_PLUS_PLUS_INIT RANDOM_INIT SQUARED_EUCLIDEAN_DISTANCE"
 )
 _NO_KERNELS = "needs kernels that TensorFlow 2 does not ship."
 _IMPLICIT = "Use AlternatingLeastSquares from the package implicit."
@@ -13,7 +13,7 @@ MODULES: Modules = gathered(
     "contrib.factorization",
     "python.ops",
     {
-        "clustering_ops": [_KMEANS],
+        "clustering_ops": [_KMEANS, supplied("tf1compat._backend.contrib.clustering", "KMeans")],
         "gmm": [unsupported("GMM GmmAlgorithm gmm", "is not supplied.", "Use sklearn.mixture.GaussianMixture.")],
         "kmeans": [same_as("estimator.experimental", "KMeansClustering=KMeans")],
         "wals": [unsupported("WALSMatrixFactorization WALSModel", _NO_KERNELS, _IMPLICIT)],

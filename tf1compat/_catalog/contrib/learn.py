@@ -35,7 +35,7 @@ _ESTIMATORS = {
     "dnn_linear_combined": [
         _ours("canned", "DNNLinearCombinedClassifier DNNLinearCombinedEstimator DNNLinearCombinedRegressor")
     ],
-    "dynamic_rnn_estimator": [_missing("DynamicRnnEstimator", _OWN_RNN)],
+    "dynamic_rnn_estimator": [_ours("recurrent", "DynamicRnnEstimator"), _ours("keys", "PredictionType")],
     "estimator": [
         _ours(
             "estimator",
@@ -46,20 +46,19 @@ _ESTIMATORS = {
         differs("Estimator", "refuses `export`, which wrote a session bundle, and `graph_rewrite_specs`."),
     ],
     "head": [_ours("heads", f"{_HEADS} Head loss_only_head no_op_train_fn")],
-    "kmeans": [_missing("KMeansClustering", "Use tf.estimator.experimental.KMeans.")],
+    "kmeans": [_ours("kmeans", "KMeansClustering")],
     "linear": [_ours("canned", "LinearClassifier LinearEstimator LinearRegressor")],
     "logistic_regressor": [_ours("canned", "LogisticRegressor")],
     "metric_key": [_ours("keys", "MetricKey")],
     "model_fn": [_ours("keys", "ModeKeys"), _ours("results", "ModelFnOps")],
     "prediction_key": [_ours("keys", "PredictionKey")],
+    "rnn_common": [_ours("keys", "PredictionType")],
     "run_config": [_ours("config", "ClusterConfig RunConfig"), _ours("keys", "Environment TaskType")],
-    "svm": [_missing("SVM", "Use LinearEstimator with binary_svm_head.")],
+    "svm": [_ours("canned", "SVM")],
 }
-_ALL_ESTIMATORS = [
-    *(row for rows in _ESTIMATORS.values() for row in rows),
-    _missing("PredictionType", _OWN_RNN),
-]
+_ALL_ESTIMATORS = [row for rows in _ESTIMATORS.values() for row in rows]
 _IO = {
+    "dask_io": [_missing("extract_dask_data extract_dask_labels", "Call .compute().")],
     "graph_io": [
         _ours(
             "reading",
@@ -73,7 +72,8 @@ _IO = {
     ],
     "pandas_io": [_ours("feeding", "extract_pandas_data extract_pandas_labels extract_pandas_matrix")],
 }
-_ALL_IO = [*_IO["graph_io"], *_IO["pandas_io"], _missing("extract_dask_data extract_dask_labels", "Call .compute().")]
+_ALL_IO = [row for rows in _IO.values() for row in rows]
+_INSTALLED = _ours("installed", "HAS_DASK HAS_PANDAS")
 _INPUT_FNS = _ours("reading", "generator_input_fn numpy_input_fn pandas_input_fn")
 _SERVING = _ours("exporting", "InputFnOps build_default_serving_input_fn build_parsing_serving_input_fn")
 _STRATEGY = _ours("exporting", "make_export_strategy")
@@ -105,11 +105,29 @@ MODULES: Modules = {
         *_ROWS,
         same_as(_HOME, "datasets graph_actions learn_runner models monitors ops preprocessing utils"),
     ],
-    _HOME: [*_ROWS, _INPUT_FNS, same_as(f"{_HOME}.estimators", " ".join(set(_ESTIMATORS) - {"_sklearn", "head"}))],
+    _HOME: [
+        *_ROWS,
+        _INPUT_FNS,
+        _INSTALLED,
+        same_as(f"{_HOME}.estimators", " ".join(set(_ESTIMATORS) - {"_sklearn", "head"})),
+    ],
     **{f"{_HOME}.{file}": rows for file, rows in _FILES.items()},
     **{f"{_HOME}.learn_io.{file}": rows for file, rows in _IO.items()},
     **{f"{_HOME}.estimators.{file}": rows for file, rows in _ESTIMATORS.items()},
-    f"{_HOME}.estimators": [*_ALL_ESTIMATORS, _missing("rnn_common state_saving_rnn_estimator", _OWN_RNN)],
+    f"{_HOME}.estimators": [*_ALL_ESTIMATORS, _missing("state_saving_rnn_estimator", _OWN_RNN)],
+    f"{_HOME}.estimators.dynamic_rnn_estimator": [
+        *_ESTIMATORS["dynamic_rnn_estimator"],
+        _ours("recurrent", "build_sequence_input construct_rnn dict_to_state_tuple state_tuple_to_dict"),
+        _ours("recurrent", "_get_state_name=state_name"),
+    ],
+    f"{_HOME}.estimators.rnn_common": [
+        _ours("keys", "PredictionType RNNKeys"),
+        _missing(
+            """apply_dropout construct_rnn_cell get_eval_metric_ops mask_activations_and_labels multi_value_predictions
+            select_last_activations""",
+            _OWN_RNN,
+        ),
+    ],
     f"{_HOME}.basic_session_run_hooks": [
         same_as("train", "CheckpointSaverHook LoggingTensorHook NanTensorHook StepCounterHook StopAtStepHook"),
         same_as("train", "SummarySaverHook"),
@@ -135,8 +153,18 @@ MODULES: Modules = {
     ],
     f"{_HOME}.learn_io.generator_io": [_ours("reading", "generator_input_fn")],
     f"{_HOME}.learn_io.numpy_io": [_ours("reading", "numpy_input_fn")],
-    f"{_HOME}.learn_io.pandas_io": [*_IO["pandas_io"], _ours("reading", "pandas_input_fn")],
-    f"{_HOME}.learn_io": [*_ALL_IO, _INPUT_FNS, _missing("data_feeder", "Pass x and y to fit, or use numpy_input_fn.")],
+    f"{_HOME}.learn_io.pandas_io": [
+        *_IO["pandas_io"],
+        _ours("reading", "pandas_input_fn"),
+        _ours("installed", "HAS_PANDAS"),
+    ],
+    f"{_HOME}.learn_io.dask_io": [*_IO["dask_io"], _ours("installed", "HAS_DASK")],
+    f"{_HOME}.learn_io": [
+        *_ALL_IO,
+        _INPUT_FNS,
+        _INSTALLED,
+        _missing("data_feeder", "Pass x and y to fit, or use numpy_input_fn."),
+    ],
     f"{_HOME}.learn_runner": [_ours("experiment", "run"), _missing("tune", "Call run once for each trial.")],
     f"{_HOME}.models": [
         _ours(

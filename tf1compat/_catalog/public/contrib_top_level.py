@@ -24,7 +24,6 @@ _NOT_SUPPLIED = {
     "hooks": "Use tf.train.ProfilerHook.",
     "kernel_methods": "Use sklearn.kernel_approximation.RBFSampler.",
     "labeled_tensor": "Use plain tensors in the graph, and xarray for what is fetched.",
-    "linear_optimizer": "Use tf.estimator.experimental.LinearSDCA.",
     "meta_graph_transform": "Freeze with tf.graph_util.convert_variables_to_constants.",
     "optimizer_v2": "Use the optimizer of the same name in tf.train.",
     "quantization": "Use tf.quantization, and tf.nn.quantized_conv2d and its siblings.",

@@ -3,7 +3,7 @@
 from typing import Any, Callable, Dict, Iterable, Optional, Sequence, Union
 
 from tf1compat._backend import tf
-from tf1compat._legacy.contrib.learn import networks
+from tf1compat._legacy.contrib.learn import networks, sdca
 from tf1compat._legacy.contrib.learn.common import (
     Config,
     Data,
@@ -14,7 +14,7 @@ from tf1compat._legacy.contrib.learn.common import (
     taken_by,
 )
 from tf1compat._legacy.contrib.learn.estimator import Estimator
-from tf1compat._legacy.contrib.learn.heads import Head, multi_class_head, regression_head
+from tf1compat._legacy.contrib.learn.heads import Head, binary_svm_head, multi_class_head, regression_head
 from tf1compat._legacy.contrib.learn.keys import MetricKey, ModeKeys, ProblemType
 from tf1compat._legacy.contrib.learn.results import Alternatives, MetricSpec, ModelFnOps
 from tf1compat._types import Optimizer, Tensor
@@ -23,7 +23,7 @@ from tf1compat.errors import InvalidValueError
 Activation = Union[None, str, Callable[[Tensor], Tensor]]
 Columns = Optional[Iterable[Any]]
 Multipliers = Optional[Dict[Any, float]]
-Optimizing = Union[None, str, Optimizer, Callable[[], Optimizer]]
+Optimizing = Union[None, str, Optimizer, Callable[[], Optimizer], sdca.SDCAOptimizer]
 
 
 class _Canned(Estimator):
@@ -33,6 +33,9 @@ class _Canned(Estimator):
         if not self._feature_columns and network is not networks.deep:
             raise InvalidValueError(f"{type(self).__name__} has no columns to learn from. Pass {' or '.join(columns)}.")
         own = {name: params.pop(name) for name in ("model_dir", "config", "feature_engineering_fn")}
+        if network is networks.wide and isinstance(params["optimizer"], sdca.SDCAOptimizer):
+            network = sdca.linear
+            sdca.adapt(params)
         if "head" not in params:
             make = multi_class_head if "n_classes" in params else regression_head
             params["head"] = make(**taken_by(make, **params))
@@ -136,6 +139,33 @@ class LinearEstimator(_Canned):
         feature_engineering_fn: Engineering = None,
     ) -> None:
         super().__init__(networks.wide, arguments(locals()))
+
+
+class SVM(_Canned):
+    predict_classes, export_with_defaults = _predictor("classes"), Estimator.export
+
+    def __init__(
+        self,
+        example_id_column: str,
+        feature_columns: Columns,
+        weight_column_name: Optional[str] = None,
+        model_dir: Optional[str] = None,
+        l1_regularization: float = 0.0,
+        l2_regularization: float = 0.0,
+        num_loss_partitions: int = 1,
+        kernels: None = None,
+        config: Config = None,
+        feature_engineering_fn: Engineering = None,
+    ) -> None:
+        params = arguments(locals())
+        if kernels is not None:
+            raise InvalidValueError("This SVM is linear, as on 1.15. Leave out kernels, or use sklearn.svm.SVC.")
+        solver = sdca.SDCAOptimizer(example_id_column, num_loss_partitions, None, l1_regularization, l2_regularization)
+        params.update(optimizer=solver, loss_type="hinge_loss", head=binary_svm_head(None, weight_column_name))
+        super().__init__(sdca.linear, params)
+
+    def predict_proba(self, *args: object, **kwargs: object) -> None:
+        raise InvalidValueError("An SVM has no probabilities, as on 1.15. Take the logits from predict.")
 
 
 class DNNClassifier(_Classifier):

@@ -28,6 +28,15 @@ class ProblemType:
     UNSPECIFIED, CLASSIFICATION, LINEAR_REGRESSION, LOGISTIC_REGRESSION = range(4)
 
 
+class PredictionType:
+    SINGLE_VALUE, MULTIPLE_VALUE = 1, 2
+
+
+class RNNKeys:
+    FINAL_STATE_KEY, LABELS_KEY = "final_state", "__labels__"
+    SEQUENCE_LENGTH_KEY, STATE_PREFIX = "sequence_length", "rnn_cell_state"
+
+
 class TaskType:
     MASTER = "master"
     PS = "ps"
