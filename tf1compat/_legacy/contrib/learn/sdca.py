@@ -9,12 +9,13 @@ from tf1compat._legacy.contrib.columns.base import Column, Feature, Features, Id
 from tf1compat._legacy.contrib.columns.makers import real_valued_column
 from tf1compat._legacy.contrib.learn.common import Tensors, arguments
 from tf1compat._legacy.contrib.learn.results import ModelFnOps
-from tf1compat._legacy.contrib.subclassing import exposes
+from tf1compat._legacy.contrib.subclassing import exposes, never_calls
 from tf1compat._legacy.estimator import library
 from tf1compat._types import Op, Tensor, Variable
 from tf1compat.errors import InvalidValueError
 
 SdcaModel, SparseFeatureColumn = sdca_classes(library)
+never_calls("_assertList _assertSpecified")(SdcaModel)
 
 _OPTIONS = "adaptive num_loss_partitions num_table_shards symmetric_l1_regularization symmetric_l2_regularization"
 
@@ -32,6 +33,8 @@ def _entries(column: Ids, transformed: Feature) -> Any:
 
 @exposes(f"{_OPTIONS} example_id_column partitioner")
 class SDCAOptimizer:
+    _example_id_column: str
+
     def __init__(
         self,
         example_id_column: str,
@@ -60,7 +63,7 @@ class SDCAOptimizer:
         labels = tf.cast(tf.reshape(targets, [-1]), tf.float32)
         importance = tf.reshape(features[weight_column_name], [-1]) if weight_column_name else tf.ones_like(labels)
         examples: Dict[str, Any] = dict(dense_features=[], sparse_features=[], example_labels=labels)
-        examples.update(example_weights=importance, example_ids=features[vars(self)["_example_id_column"]])
+        examples.update(example_weights=importance, example_ids=features[self._example_id_column])
         weights: Dict[str, List[Any]] = dict(dense_features_weights=[], sparse_features_weights=[])
         for column, parts in sorted(columns_to_variables.items(), key=lambda item: item[0].key):
             if isinstance(column, Ids):
