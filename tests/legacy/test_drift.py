@@ -54,7 +54,8 @@ def test_every_name_of_estimator_resolves_or_says_why_not(tf1):
         for path, _ in _catalog.walk(root):
             module, _, name = path.rpartition(".")
             try:
-                getattr(kit.module(tf1, module), name)
+                owner = kit.module(tf1, module)
+                getattr(owner, name)
             except errors.UnsupportedNameError as error:
                 wants_keras = not HAS_KERAS2 and "tf-keras" in str(error)
                 assert wants_keras or _catalog.lookup(path)[1].status == _catalog.UNSUPPORTED, path
