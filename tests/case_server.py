@@ -1,5 +1,6 @@
 """Runs under the launcher, and runs each script named on standard input in a fork: TensorFlow is imported once."""
 
+import gc
 import json
 import os
 import runpy
@@ -24,6 +25,8 @@ def run(script, folder):
     return 0
 
 
+# Or each fork would copy every page that its collector looks at.
+gc.freeze()
 for line in iter(sys.stdin.readline, ""):
     child = os.fork()
     if not child:

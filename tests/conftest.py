@@ -5,6 +5,12 @@ import sys
 import pytest
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+# Its threads spin while they wait, on the cores that the other worker needs.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [os.environ.get("PYTHONPATH"), os.path.join(os.path.dirname(__file__), "quick_start")])
+)
+gc.set_threshold(200_000)
 
 
 def pytest_sessionstart(session):
@@ -28,7 +34,6 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: "tf1" in item.fixturenames)
     # TensorFlow is a million objects that stay, which each collection would search again.
     gc.freeze()
-    gc.set_threshold(50_000)
 
 
 @pytest.fixture

@@ -16,9 +16,6 @@ HAS_KERAS2 = RELEASE < (2, 16) or importlib.util.find_spec("tf_keras") is not No
 REAL_REFERENCE = os.environ.get("TF1COMPAT_REFERENCE_PYTHON", "")
 # Spares a process the two seconds in which TensorFlow loads Keras 3. The whole scripts of `cases` run without this.
 _QUICK_START = {} if HAS_KERAS2 else {"TF_USE_LEGACY_KERAS": "1"}
-_QUICK_START["PYTHONPATH"] = os.pathsep.join(
-    filter(None, [os.environ.get("PYTHONPATH"), str(ROOT / "tests" / "quick_start")])
-)
 #: The environment for a process that needs Keras 3 after all.
 WITH_KERAS = {"TF_USE_LEGACY_KERAS": ""}
 
@@ -26,10 +23,14 @@ needs_keras2 = pytest.mark.skipif(not HAS_KERAS2, reason="needs Keras 2")
 after_original = pytest.mark.skipif(RELEASE < (2, 0), reason="on 1.15 the view gives the real thing")
 
 
+def quick_environment():
+    return {**os.environ, **_QUICK_START}
+
+
 def python(*arguments, env=None, timeout=180, **options):
     """Runs this interpreter in another process, and returns the finished process with its output as text."""
     command = [sys.executable, *map(str, arguments)]
-    environment = {**os.environ, **_QUICK_START, **(env or {})}
+    environment = {**quick_environment(), **(env or {})}
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=timeout, **options)
 
 

@@ -1,11 +1,9 @@
 """The switch and `run --tune`, in real processes."""
 
-import os
-
 import numpy as np
 import pytest
 
-from tests.support import cli
+from tests.support import cli, quick_environment
 from tf1compat._speed.tuning import search
 from tf1compat._speed.tuning.choices import Choices
 from tf1compat._speed.tuning.observation import Observation
@@ -65,5 +63,5 @@ def test_a_choice_that_changes_results_is_dropped(tf1):
             observation.run(
                 tf1.Session.run, session, step, {terms: np.concatenate([values, -values[::-1]])}, None, None
             )
-    finding = search.search(observation.export(), Choices(), [{"threads": 1}], dict(os.environ))
+    finding = search.search(observation.export(), Choices(), [{"threads": 1}], quick_environment())
     assert finding.choices == Choices() and "by more than rounding" in finding.notes[0]

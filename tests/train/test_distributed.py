@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from tests.support import ROOT
+from tests.support import ROOT, quick_environment
 from tests.train.support import keras
 from tf1compat import build_train_op, optimizer_initializer, optimizer_variables
 from tf1compat._backend.optimizers import plain_variable
@@ -56,7 +56,9 @@ def on_private_loopback(*command):
     prefix = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
     if not shutil.which("unshare") or subprocess.run([*prefix, "true"], capture_output=True).returncode:
         pytest.skip("needs a private network namespace (unshare -rn, ip)")
-    return subprocess.run([*prefix, *map(str, command)], capture_output=True, text=True, timeout=600)
+    return subprocess.run(
+        [*prefix, *map(str, command)], env=quick_environment(), capture_output=True, text=True, timeout=600
+    )
 
 
 @pytest.mark.process

@@ -50,7 +50,7 @@ MODULES: Modules = {
         _converting("batch_to_space unravel_index"),
         _POLES,
         _HALF_IS_NUMERIC,
-        differs("RaggedTensor", "knows the size of an axis that expand_dims adds, and has another private constructor."),
+        differs("RaggedTensor", "knows the size of an axis that expand_dims adds, and has another constructor."),
         differs("matrix_diag matrix_diag_part matrix_set_diag", _DIAGONALS),
         differs("sparse_placeholder", _FED_SHAPE),
         differs("truncatediv", "rounds floats towards 0 too; 1.15 divided them exactly."),
