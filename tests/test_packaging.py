@@ -43,7 +43,7 @@ def test_tensorflow_is_required_unless_another_build_is_there(tmp_path, installe
 
 def test_the_wheel_holds_every_file_and_runs_outside_the_checkout(tmp_path):
     wheel = build_wheel(tmp_path, "six-1.16.0")
-    files = [path for path in (ROOT / "tf1compat").rglob("*") if path.is_file() and path.suffix != ".pyc"]
+    files = [path for path in (ROOT / "tf1compat").rglob("*") if "__pycache__" not in path.parts and path.is_file()]
     assert {path.relative_to(ROOT).as_posix() for path in files} <= set(wheel.namelist())
     wheel.extractall(tmp_path / "unpacked")
     (tmp_path / "main.py").write_text("import tensorflow as tf, tf1compat\nprint(tf.VERSION, tf1compat.__file__)")
