@@ -42,9 +42,15 @@ class _CatalogNames(_proxy.Names):
         _pickling.give_old_name(self.path, name, entry, value)
         return value
 
+    def _is_loaded(self, name: str) -> bool:
+        """Whether `name` passes through to a module that already holds it, so that nothing will be imported."""
+        rest = None if name in self.entries else self.entries.get(_catalog.REST)
+        return rest is not None and name in getattr(sys.modules.get(rest.source), "__dict__", ())
+
     def find(self, name: str) -> object:
         try:
-            with randomness.undisturbed():
+            # Private names are looked up at every use, and saving the streams takes longer than the lookup.
+            with contextlib.nullcontext() if self._is_loaded(name) else randomness.undisturbed():
                 value = self._resolve(name)
         except errors.UnsupportedImportError as error:
             raise errors.UnsupportedNameError(str(error)) from error
