@@ -3,7 +3,7 @@
 import contextlib
 import gc
 import importlib
-from typing import Any, Callable, Dict, Iterator, List, Optional
+from typing import Any, Callable, Dict, Iterable, Iterator, List, Optional
 
 from tensorflow.core.framework import attr_value_pb2
 from tensorflow.core.protobuf import config_pb2
@@ -21,10 +21,14 @@ def add_control_input(op: Op, before: Op) -> None:
         op._add_control_input(before)
 
 
-def remove_control_input(op: Op, before: Op) -> None:
-    others = [each for each in op.control_inputs if each is not before]
+def set_control_inputs(op: Op, before: Iterable[Op]) -> None:
+    before = list(before)
     op._remove_all_control_inputs()
-    op._add_control_inputs(others)
+    op._add_control_inputs(before)
+
+
+def remove_control_input(op: Op, before: Op) -> None:
+    set_control_inputs(op, [each for each in op.control_inputs if each is not before])
 
 
 def replace_input(op: Op, index: int, tensor: Tensor) -> None:

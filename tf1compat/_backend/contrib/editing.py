@@ -19,11 +19,6 @@ def set_forward_op(op: Op, forward: Optional[Op]) -> None:
     op._original_op = forward
 
 
-def set_control_inputs(op: Op, before: Iterable[Op]) -> None:
-    op._remove_all_control_inputs()
-    op._add_control_inputs(list(before))
-
-
 def set_gradient(op: Op, registered_name: str) -> None:
     op._set_attr("_gradient_op_type", tf.AttrValue(s=registered_name.encode()))
 

@@ -1,17 +1,10 @@
 """Private members of ops and graphs that code which edits graphs has come to rely on."""
 
 import operator
-from typing import Iterable
 
 from tf1compat import _patches
 from tf1compat._backend import tf
-from tf1compat._types import Op
-
-
-def _set_control_inputs(op: Op, before: Iterable[Op]) -> None:
-    before = list(before)
-    op._remove_all_control_inputs()
-    op._add_control_inputs(before)
+from tf1compat._backend.graphs import set_control_inputs
 
 
 def _reading(name: str) -> property:
@@ -19,7 +12,7 @@ def _reading(name: str) -> property:
 
 
 def restore() -> None:
-    of_ops = {"_inputs": _reading("inputs"), "_control_inputs": _reading("control_inputs").setter(_set_control_inputs)}
+    of_ops = {"_inputs": _reading("inputs"), "_control_inputs": _reading("control_inputs").setter(set_control_inputs)}
     of_graphs = {}
     # Until their state went to C++, the constructors set these.
     if "__init__" not in vars(tf.Operation):

@@ -3,7 +3,6 @@
 from typing import Container, List, Optional, Tuple
 
 from tf1compat._backend import graphs, tf
-from tf1compat._backend.contrib import editing
 from tf1compat._legacy.contrib.graph_editor import elements, names
 from tf1compat._legacy.contrib.graph_editor.elements import ControlOutputs, Selection, make_list_of_op, make_list_of_t
 from tf1compat._legacy.contrib.graph_editor.views import SubGraphView, make_view
@@ -113,7 +112,7 @@ def remove_control_inputs(op: Op, cops: Selection) -> None:
     if strangers:
         raise InvalidValueError(f"{op.name} does not wait for {strangers}.")
     if removed:
-        editing.set_control_inputs(op, [before for before in op.control_inputs if before not in removed])
+        graphs.set_control_inputs(op, [before for before in op.control_inputs if before not in removed])
 
 
 def detach_control_inputs(sgv: Selection) -> None:
