@@ -9,7 +9,7 @@ import pytest
 from tests.support import RELEASE, ROOT, python
 
 PACKAGE = ROOT / "tf1compat"
-OPEN_TO_ALL = {"errors", "_patches", "_proxy", "_repairs", "_types"}
+OPEN_TO_ALL = {"errors", "_patches", "_project", "_proxy", "_repairs", "_types"}
 # These run in the reference Python, which has nothing of ours.
 STAND_ALONE = ["_compare.distance", "_compare.follower", "_compare.recorder", "_sandbox.bootstrap"]
 MAY_IMPORT = {
@@ -17,14 +17,18 @@ MAY_IMPORT = {
     "_catalog": [],
     "_check": ["_backend", "_graph", "_train"],
     "_compare": [],
+    "_export": ["_backend", "_graph", "_legacy"],
     "_former_paths": [],
     "_graph": ["_backend"],
-    "_legacy": ["_backend", "_graph", "_train"],
+    "_lambdas": [],
+    "_legacy": ["_backend", "_graph", "_lambdas", "_train"],
     "_neighbours": ["_catalog.python_names", "_catalog.rows"],
+    "_old_keras": ["_backend", "_graph", "_lambdas", "_legacy", "_neighbours", "_redirect"],
     "_pickling": ["_backend", "_catalog"],
-    "_redirect": ["_neighbours"],
+    "_redirect": ["_neighbours", "_old_keras"],
     "_sandbox": ["_redirect.settings"],
     "_scan": ["_catalog", "_neighbours.depth", "_neighbours.python2_syntax"],
+    "_setup": ["_catalog", "_redirect.settings", "_scan"],
     "_speed": ["_backend", "_graph"],
     "_train": ["_backend", "_graph"],
     "restored": ["_neighbours"],

@@ -10,11 +10,13 @@ from tf1compat import errors
 from tf1compat._cli import launch
 
 _COMMANDS = {
+    "setup": "build an environment in which a repository runs",
     "run": "run a TensorFlow 1 script, unedited",
     "scan": "list what stands in the way, without running anything",
     "check": "run a few steps and name the silent faults",
     "compare": "hold a run against TensorFlow 1.15",
     "migrate": "rewrite the code so that it runs under plain python",
+    "export": "write a model that plain TensorFlow 2 loads",
 }
 
 

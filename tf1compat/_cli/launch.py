@@ -20,6 +20,7 @@ def add_script_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--include", help="treat an installed package as your code", **packages)  # type: ignore
     parser.add_argument("--exclude", help="treat a package as a library: real TensorFlow", **packages)  # type: ignore
     parser.add_argument("--python2", action="store_true", help="translate your files from Python 2, in memory")
+    parser.add_argument("--allow-pickle", action="store_true", help="let np.load read pickles, which can run code")
 
 
 def parse(parser: argparse.ArgumentParser, arguments: List[str]) -> argparse.Namespace:
@@ -78,6 +79,7 @@ def script_settings(options: argparse.Namespace) -> settings.Settings:
     if tensorflow_version() is None:
         raise errors.UnsupportedImportError(f"{sys.executable} has no TensorFlow. Run: pip install tensorflow")
     wanted = settings.Settings(include, exclude, python2=options.python2, script=os.path.abspath(script))
+    wanted = wanted._replace(allow_pickle=options.allow_pickle)
     settings.validate(wanted)
     return wanted
 

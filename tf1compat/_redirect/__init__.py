@@ -9,11 +9,13 @@ from tf1compat._redirect import settings
 
 
 def _activate(wanted: settings.Settings) -> None:
+    from tf1compat._neighbours import consent
     from tf1compat._redirect import importlib_bootstrap, owners, reporting, sources
 
     settings.validate(wanted)
     is_first = settings.active is None
     settings.active = wanted
+    consent.to_pickles = wanted.allow_pickle
     owners.is_users_file.cache_clear()
     if is_first:
         sources.install()
@@ -54,6 +56,7 @@ def install(
     verbose: bool = False,
     show_deprecations: bool = False,
     tf32: bool = False,
+    allow_pickle: bool = False,
 ) -> None:
     """From now on, the user's `import tensorflow` gives TensorFlow 1.15's namespace, in child processes too.
 
@@ -77,6 +80,7 @@ def install(
         verbose=earlier.verbose or verbose,
         show_deprecations=earlier.show_deprecations or show_deprecations,
         tf32=earlier.tf32 or tf32,
+        allow_pickle=earlier.allow_pickle or allow_pickle,
     )
     _activate(wanted)
     _seed(seed)

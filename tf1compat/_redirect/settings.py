@@ -23,6 +23,7 @@ class Settings(NamedTuple):
     #: ("module:function", JSON value): each function is called with its value once the view is up.
     plugins: Sequence[Tuple[str, Any]] = ()
     tf32: bool = False
+    allow_pickle: bool = False
 
 
 #: What is in force in this process; None where nothing is redirected.
