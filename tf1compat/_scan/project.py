@@ -58,6 +58,8 @@ class Project:
         top = Path(os.path.commonpath(list(folders))) if folders else Path.cwd()
         top = Path.cwd() if Path.cwd() in top.parents else top
         folders |= {above for folder in folders for above in folder.parents if above not in top.parents}
+        compiled = [file for folder in folders for kind in ("pyx", "pyd", "so") for file in folder.glob(f"*.{kind}")]
+        self._names = {path.name.partition(".")[0] for path in (*map(Path, paths), *folders, *compiled)}
         self._holders: Dict[str, List[Path]] = {}
         for folder in sorted(folders):
             if folder == top or not _is_package(folder):
@@ -95,6 +97,12 @@ class Project:
             if found:
                 return os.path.relpath(found)
         return None
+
+    def owns(self, importer: str, top: str) -> bool:
+        """Whether `import top` can mean something of the user's, given the right `sys.path` or a build."""
+        if self.find(importer, top):
+            return True
+        return top in self._names and top not in followed_packages()
 
     def defines(self, path: str, names: Sequence[str]) -> bool:
         """Whether all are functions or classes of the file's own, which is far quicker to see than to parse it."""

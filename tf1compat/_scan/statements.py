@@ -1,7 +1,7 @@
 """Walks a file's statements in order, binding names as Python would."""
 
 import ast
-from typing import Any, Callable, Dict, List, Optional, Set, Tuple
+from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set, Tuple
 
 from tf1compat._catalog import python_names as table
 from tf1compat._neighbours import depth
@@ -13,6 +13,25 @@ from tf1compat._scan.uses import Use
 _BLOCK_FIELDS = ("body", "orelse", "cases")
 
 
+class Import(NamedTuple):
+    module: str
+    level: int
+    names: Tuple[str, ...]  # of `from module import`
+    line: int
+    guard: int
+    is_certain: bool  # it runs whenever its file does
+    cell: int = 0
+
+    @property
+    def top(self) -> str:
+        return "" if self.level else self.module.partition(".")[0]
+
+    @property
+    def is_optional(self) -> bool:
+        """Whether the code goes on without it, or it is the second choice."""
+        return bool(self.guard & (guards.PROBED | guards.CAUGHT | guards.FALLBACK))
+
+
 class Walker(uses.ExpressionWalker):
     """One per file. Feed it the file's trees in order."""
 
@@ -20,7 +39,7 @@ class Walker(uses.ExpressionWalker):
         super().__init__()
         self.project, self.path = project, path
         self.functions_defined: Set[str] = set()
-        self.imports_relatively = False
+        self.imports: List[Import] = []
         self.gets_numpy_from_neighbour = False
         self._is_conditional = False
         self._pending: List[Tuple[Any, Scope, int]] = []
@@ -59,6 +78,11 @@ class Walker(uses.ExpressionWalker):
             for use in found
             if use.kind != uses.METHOD or self._may_apply(use)
         ]
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether the statement at hand runs whenever its file does."""
+        return not self._is_conditional and self.scope is self.scope.module
 
     def _may_apply(self, use: Use) -> bool:
         """A method's name says little about its object: leaves out what is plainly something else."""
@@ -202,8 +226,12 @@ class Walker(uses.ExpressionWalker):
         top = module.partition(".")[0]
         return top in followed_packages() and self.project.find(self.path, top) is None
 
+    def _note_import(self, node: ast.stmt, module: str, level: int = 0, names: Tuple[str, ...] = ()) -> None:
+        self.imports.append(Import(module, level, names, node.lineno, self.guard, self.is_certain))
+
     def _import(self, node: ast.Import) -> None:
         for alias in node.names:
+            self._note_import(node, alias.name)
             top = alias.name.partition(".")[0]
             if self._is_followed(top):
                 self.uses.append(Use(uses.IMPORT, (alias.name,), node, self.guard, self.import_need))
@@ -213,7 +241,7 @@ class Walker(uses.ExpressionWalker):
 
     def _import_from(self, node: ast.ImportFrom) -> None:
         module = node.module or ""
-        self.imports_relatively |= node.level > 0
+        self._note_import(node, module, node.level, tuple(alias.name for alias in node.names))
         if node.level or not self._is_followed(module):
             self._import_from_neighbour(node)
             return

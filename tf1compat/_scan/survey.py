@@ -24,7 +24,11 @@ class FileReport(NamedTuple):
     path: str
     findings: List[Finding]
     is_program: bool
-    imports_relatively: bool
+    imports: List[statements.Import]
+
+    @property
+    def imports_relatively(self) -> bool:
+        return any(found.level for found in self.imports)
 
 
 class Survey(NamedTuple):
@@ -32,6 +36,7 @@ class Survey(NamedTuple):
     unreadable: List[Unreadable]
     #: How often each verdict was given.
     tally: Counter[Verdict]
+    project: Project
 
     def count(self, status: str) -> int:
         return sum(count for verdict, count in self.tally.items() if verdict.status == status)
@@ -42,7 +47,12 @@ def _findings(walker: statements.Walker, cell: int, text: str) -> Iterator[Findi
     for tree, lines_before, python2_syntax in parsing.pieces(text):
         for line, what in python2_syntax:
             yield cell, lines_before + line, verdicts.of_python2(what, in_notebook)
-        for use in walker.uses_in(tree):
+        known = len(walker.imports)
+        found = walker.uses_in(tree)
+        walker.imports[known:] = [
+            new._replace(line=lines_before + new.line, cell=cell) for new in walker.imports[known:]
+        ]
+        for use in found:
             verdict = judge(use.kind, use.paths, use.guard, use.need, in_notebook)
             if verdict is not None:
                 yield cell, lines_before + use.node.lineno, verdict
@@ -71,12 +81,13 @@ def _scan_file(project: Project, path: str) -> Tuple[FileReport, List[Unreadable
     else:
         findings += _findings(walker, 0, files.decode(content)[0])
     is_program = (b"__main__" in content or b"app.run" in content) and bool(_STARTS_A_PROGRAM.search(content))
-    return FileReport(path, sorted(set(findings)), is_program, walker.imports_relatively), unreadable
+    return FileReport(path, sorted(set(findings)), is_program, walker.imports), unreadable
 
 
 def scan(paths: Sequence[str], progress: Progress = lambda done, total: None) -> Survey:
     found, unreadable = files.find(paths)
-    survey, project = Survey([], unreadable, collections.Counter()), Project(found, statements.exports_of)
+    project = Project(found, statements.exports_of)
+    survey = Survey([], unreadable, collections.Counter(), project)
     for done, path in enumerate(found):
         progress(done, len(found))
         try:
