@@ -1,8 +1,9 @@
-"""Records what old NumPy, SciPy and Python do, for tests/neighbours.
+"""Records what old libraries and Python 2 do, for tests/neighbours. Run it with Python 3.7.
 
-Run it with Python 3.7, NumPy 1.18, SciPy 1.1 and Pillow, and name a Python 2.7:
-
-    python scripts/record_python.py python2.7
+record_python.py names               with NumPy 1.18, SciPy 1.1 and Pillow
+record_python.py python2 python2.7   names the interpreter
+record_python.py snippets [LIBRARY]  with NumPy 1.16, SciPy 1.1, pandas 0.24.2, scikit-learn 0.19.2, h5py 2.10,
+                                     PyYAML 3.13, Pillow 6.2, protobuf 3.6 and setuptools 49
 """
 
 import importlib
@@ -37,19 +38,40 @@ def python2_output(python2):
         return {script.stem: subprocess.check_output([python2, str(script)], text=True) for script in scripts}
 
 
-def main(python2):
+def write(name, table):
+    rows = ",\n".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in table.items())
+    path = TESTS / "recorded" / f"{name}.json"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"{{\n{rows}\n}}\n")
+
+
+def record_names():
     expressions = runpy.run_path(str(TESTS / "expressions.py"))
     results = {}
     for expression in expressions["read"]():
         with tempfile.TemporaryDirectory() as parent:
             folder = tempfile.mkdtemp(dir=parent)
             results[expression] = expressions["evaluate"](expression, folder, importlib.import_module, str)
-    names = {path: public_names(path) for path in SURVEYED}
-    for name, table in {"expressions": results, "names": names, "python2": python2_output(python2)}.items():
-        rows = ",\n".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in table.items())
-        (TESTS / "recorded").mkdir(exist_ok=True)
-        (TESTS / "recorded" / f"{name}.json").write_text(f"{{\n{rows}\n}}\n")
+    write("expressions", results)
+    write("names", {path: public_names(path) for path in SURVEYED})
+
+
+def record_python2(python2):
+    write("python2", python2_output(python2))
+
+
+def record_snippets(*libraries):
+    snippets = runpy.run_path(str(TESTS / "snippets.py"))
+    for library in libraries or snippets["LIBRARIES"]:
+        preamble, listed = snippets["read"](library)
+        results = {}
+        for snippet in listed:
+            with tempfile.TemporaryDirectory() as folder:
+                results[snippet], error = snippets["evaluate"](preamble, snippet, folder)
+            if error is not None:
+                print(f"{snippet}\n    raises {error!r}")
+        write(f"snippets/{library}", results)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    {"names": record_names, "python2": record_python2, "snippets": record_snippets}[sys.argv[1]](*sys.argv[2:])

@@ -1,8 +1,11 @@
+import importlib
 import json
 import subprocess
 import sys
 import textwrap
 from pathlib import Path
+
+import pytest
 
 from tf1compat import _neighbours
 
@@ -23,3 +26,24 @@ def execute(source, python2=False, **namespace):
 def launch(script, *options):
     command = [sys.executable, "-m", "tf1compat", "run", *options, str(script)]
     return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+
+def load(name):
+    return _neighbours.load(name) if _neighbours.serves(name.partition(".")[0]) else importlib.import_module(name)
+
+
+def approximately(value):
+    if isinstance(value, dict):
+        return {key: approximately(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [approximately(item) for item in value]
+    return pytest.approx(value, rel=1e-7, abs=1e-10, nan_ok=True) if isinstance(value, float) else value
+
+
+def importer(name, globals=None, locals=None, fromlist=(), level=0):
+    """An `__import__` that gives what the launcher gives the user's code."""
+    module = load(name)
+    for member in fromlist or ():
+        if member.isidentifier() and hasattr(module, "__path__") and not hasattr(module, member):
+            load(f"{name}.{member}")
+    return module if fromlist else load(name.partition(".")[0])

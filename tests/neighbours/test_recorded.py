@@ -1,27 +1,14 @@
 """Restored names against NumPy 1.18, SciPy 1.1 and Python 3.7."""
 
-import importlib
-
 import pytest
 
 from tests.neighbours import expressions
-from tests.neighbours.support import recorded
+from tests.neighbours.support import approximately, load, recorded
 from tf1compat import _neighbours
 from tf1compat._catalog import python_names
+from tf1compat._neighbours import modules
 
 RESULTS = recorded("expressions")
-
-
-def load(name):
-    return _neighbours.load(name) if _neighbours.serves(name.partition(".")[0]) else importlib.import_module(name)
-
-
-def approximately(value):
-    if isinstance(value, dict):
-        return {key: approximately(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [approximately(item) for item in value]
-    return pytest.approx(value, rel=1e-7, abs=1e-10, nan_ok=True) if isinstance(value, float) else value
 
 
 @pytest.mark.parametrize("expression", expressions.read(), ids=lambda expression: expression[:50])
@@ -48,6 +35,9 @@ def test_every_row_resolves():
     rows = {**python_names.MODULES, **python_names.NAMES}
     lost = []
     for path, row in rows.items():
+        top = path.partition(".")[0]
+        if top in python_names.PACKAGES and not modules.exists(top):
+            continue
         # Tk, the registry and TensorBoard are not on every machine.
         if not row.is_unsupported and not row.target.startswith(("tkinter", "winreg", "tensorboard")):
             module, _, name = path.rpartition(".")

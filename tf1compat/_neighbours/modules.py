@@ -4,6 +4,7 @@ import functools
 import importlib
 import importlib.util
 import os
+import re
 import sys
 import warnings
 from types import ModuleType
@@ -14,7 +15,6 @@ from tf1compat._catalog import python_names as table
 from tf1compat._catalog.rows import Entry
 from tf1compat._neighbours import overlay
 
-_PACKAGES = ("numpy", "scipy", "tensorboard")
 _ROWS: Dict[str, Dict[str, Entry]] = {}
 _CHILDREN: Dict[str, Set[str]] = {}
 #: What `sys.modules` held under a name, and what the user's code got for it.
@@ -74,7 +74,7 @@ def load(dotted_name: str) -> ModuleType:
     if dotted_name not in _CHILDREN:
         return importlib.import_module(dotted_name)
     module = _import(dotted_name)
-    if top in _PACKAGES or not exists(top) or _is_stdlib(top):
+    if top in table.PACKAGES or not exists(top) or _is_stdlib(top):
         module = _lay_over(dotted_name, module)
     _LOADED[dotted_name] = (sys.modules.get(dotted_name), module)
     return module
@@ -116,14 +116,17 @@ def restore(path: str, original: Any = None) -> object:
         return value
     module, _, name = path.rpartition(".")
     adapted = value(original, functools.partial(_repairs.note, path))
+    if isinstance(adapted, type):
+        return adapted
     return overlay.stand_in(original, adapted, (getattr, (load(module), name)))
 
 
 def _release(path: str) -> Tuple[int, ...]:
     top = path.partition(".")[0]
-    if top not in _PACKAGES:
+    if top not in table.PACKAGES:
         return tuple(sys.version_info[:2])
-    return tuple(int(part) for part in sys.modules[top].__version__.split(".")[:2])
+    version = getattr(sys.modules[top], "__version__", "")  # the user's own yaml.py has none
+    return tuple(int(part) for part in re.findall(r"\d+", version)[:2])
 
 
 def _lay_over(path: str, module: ModuleType) -> ModuleType:

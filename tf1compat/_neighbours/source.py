@@ -7,7 +7,7 @@ from types import CodeType
 from typing import Optional
 
 from tf1compat import _repairs, errors
-from tf1compat._neighbours import depth, rewrite
+from tf1compat._neighbours import depth, old_protobuf, rewrite
 from tf1compat._neighbours.kinds import Namespace
 
 PYTHON2_ADVICE = "this is Python 2: run it with `python -m tf1compat run --python2`"
@@ -30,6 +30,10 @@ def compile_source(source: bytes, path: str, python2: bool) -> CodeType:
 
 
 def _compile(source: bytes, path: str, python2: bool) -> CodeType:
+    if old_protobuf.is_refused(source):
+        tree = old_protobuf.repair(_parse(source, path), path)
+        if tree is not None:
+            return compile(_translate_tree(tree, path) if python2 else tree, path, "exec", dont_inherit=True)
     if python2:
         translated = _translate(source, path)
         if translated is not None:
@@ -46,6 +50,22 @@ def _compile(source: bytes, path: str, python2: bool) -> CodeType:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the first pass has shown them
         return compile(rewrite.repair(ast.parse(source, path)), path, "exec", dont_inherit=True)
+
+
+def _parse(source: bytes, path: str) -> ast.Module:
+    try:
+        return ast.parse(source, path)
+    except SyntaxError:
+        from tf1compat._neighbours import python2_syntax
+
+        return python2_syntax.parse(importlib.util.decode_source(source), path)[0]
+
+
+def _translate_tree(tree: ast.Module, path: str) -> ast.Module:
+    from tf1compat._neighbours import python2_rewrite
+
+    _repairs.note(path, "translated from Python 2")
+    return python2_rewrite.translate(tree, path)
 
 
 def repair_tree(tree: ast.Module) -> ast.Module:
@@ -74,7 +94,7 @@ def _is_python2(source: bytes) -> bool:
 
 def _translate(source: bytes, path: str) -> Optional[CodeType]:
     """None for a file that only Python 3 can run."""
-    from tf1compat._neighbours import python2_rewrite, python2_syntax
+    from tf1compat._neighbours import python2_syntax
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Python 2 had none of Python 3's complaints
@@ -92,5 +112,4 @@ def _translate(source: bytes, path: str) -> Optional[CodeType]:
             if as_python3 is None:
                 raise
             return None
-        _repairs.note(path, "translated from Python 2")
-        return compile(python2_rewrite.translate(tree, path), path, "exec", dont_inherit=True)
+        return compile(_translate_tree(tree, path), path, "exec", dont_inherit=True)

@@ -1,0 +1,19 @@
+"""What the smaller neighbours have lost."""
+
+from tf1compat._catalog.python_names.tables import ALWAYS, WITHOUT, adapted, merged, moved
+
+# fmt: off
+# TensorBoard 2 keeps the summaries for graphs in a submodule.
+moved("tensorboard.summary", "tensorboard.summary.v1", """audio audio_pb custom_scalar custom_scalar_pb histogram
+    histogram_pb image image_pb pr_curve pr_curve_pb pr_curve_raw_data_op pr_curve_raw_data_pb pr_curve_streaming_op
+    scalar scalar_pb text text_pb""", since=(2,))
+
+# h5py 2.10
+adapted("h5py", "File", "old_h5py.same_name", (3,), ALWAYS)
+adapted("h5py", "AttributeManager Dataset Group", "old_h5py.same_name", (3,))
+merged("h5py", "highlevel")
+moved("h5py", "h5py", "get_enum=check_enum_dtype get_vlen=check_vlen_dtype new_vlen=vlen_dtype")
+
+# PyYAML 3.13
+adapted("yaml", "load load_all", "old_yaml.load", (5, 1), f"{WITHOUT}Loader")
+# fmt: on
