@@ -110,6 +110,7 @@ def test_noise_is_not_blamed_and_needed_checkpoints_are_read(tmp_path):
 @pytest.mark.parametrize(
     "arguments, message",
     [
+        ("silent.py", "Pass --reference PYTHON, or run `tf1compat setup --reference`"),
         ("--reference no-such-python silent.py", "no such program"),
         ("--reference {true} silent.py", "not a Python interpreter"),
         ("--against silent.record missing.py", "no such file"),
@@ -133,6 +134,15 @@ def test_misuse_is_refused_before_anything_runs(arguments, message, tmp_path, mo
     assert _cli.main(["compare", *arguments.format(true=shutil.which("true")).split()]) == 2
     assert message in capsys.readouterr().err
     assert contents(tmp_path) == before
+
+
+def test_the_reference_that_setup_built_is_the_default(tmp_path, monkeypatch, capsys):
+    built = tmp_path / "reference" / "bin" / "python"
+    built.parent.mkdir(parents=True)
+    built.symlink_to(shutil.which("true"))
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    assert _cli.main(["compare", str(DATA / "silent.py")]) == 2
+    assert f"{str(built)!r} is not a Python interpreter" in capsys.readouterr().err
 
 
 def test_a_failing_script_shows_its_last_words(tmp_path, capsys):

@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, Dict, List
 
-from tf1compat import _sandbox, errors
+from tf1compat import _project, _sandbox, errors
 from tf1compat._cli import compare_runs, launch
 from tf1compat._compare import judge, page, record, wording
 from tf1compat._redirect import settings
@@ -28,8 +28,10 @@ _OUR_MARKS = {"--json": b'"tf1compat-compare"', "--html": b"<title>tf1compat com
 
 def configure(parser: argparse.ArgumentParser) -> None:
     launch.add_script_arguments(parser)
-    source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("--reference", metavar="PYTHON", help="an interpreter that has TensorFlow 1.15")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument(
+        "--reference", metavar="PYTHON", help="a Python with TensorFlow 1.4 to 1.15 (default: that of `setup`)"
+    )
     source.add_argument("--against", metavar="FILE", help="a reference run kept by --record")
     parser.add_argument("--record", metavar="FILE", help="keep the reference run")
     parser.add_argument("--json", metavar="FILE", help="write the report as JSON")
@@ -118,6 +120,7 @@ def _record(options: argparse.Namespace, runs: compare_runs.Runs, python: str, r
     header = {
         "script": options.target,
         "versions": json.loads((runs.record / "versions.json").read_text()),
+        "device": outcome.device,
         "seed": runs.seed,
         "steps": outcome.steps,
         "stopped": (runs.record / "stopped").exists(),
@@ -145,6 +148,7 @@ def _load(options: argparse.Namespace, runs: compare_runs.Runs, remarks: List[st
     if options.steps and options.steps < header["steps"]:
         record.shorten(runs.record, options.steps)
         header["steps"] = options.steps
+    runs.steps = header["steps"]
     if header["script"] != options.target:
         remarks.append(f"The record was made from: {' '.join(header['script'])}")
     return header
@@ -165,6 +169,11 @@ def _compare(options: argparse.Namespace, runs: compare_runs.Runs) -> Dict[str, 
         raise errors.InvalidValueError(f"the script runs under the reference, but here it {outcome.failure}")
     if outcome.failure:
         remarks.append(f"Here, the script then {outcome.failure}")
+    if header.get("device") and outcome.device not in (None, header["device"]):
+        remarks.append(
+            f"The reference ran on a {header['device']} and this run on a {outcome.device}. Their kernels round "
+            "differently, and some random ops draw other numbers from the same seeds."
+        )
     remarks += [f"No run resumed from the checkpoints in {_portable(folder)}." for folder in outcome.hidden]
     remarks += [f"The script needs the checkpoints in {folder}; every run read them." for folder in header["visible"]]
     return {
@@ -207,6 +216,12 @@ def _write(path: str, text: str) -> None:
 
 def main(options: argparse.Namespace) -> int:
     wanted = launch.script_settings(options)
+    if options.reference is None and options.against is None:
+        options.reference = _project.reference_python(options.target[0])
+        if options.reference is None:
+            raise errors.InvalidValueError(
+                "there is nothing to compare with. Pass --reference PYTHON, or run `tf1compat setup --reference`."
+            )
     _check_options(options)
     try:
         with _sandbox.unwinding_on_termination(), tempfile.TemporaryDirectory(prefix="tf1compat-compare-") as folder:

@@ -1,6 +1,7 @@
 """The runs of the user's script that `compare` makes, one after the other, each in a sandbox of its own."""
 
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -11,13 +12,21 @@ from typing import Any, Dict, List, NamedTuple, Optional, Sequence
 
 from tf1compat import _compare, errors
 from tf1compat._cli import launch
-from tf1compat._compare import recorder
+from tf1compat._compare import blame, recorder
 from tf1compat._redirect import settings
 from tf1compat._sandbox import RealWrite, Sandbox
 
 _FOLLOWER = str(Path(_compare.__file__).with_name("follower.py"))
 _LAST_BYTES, _LAST_LINES = 16384, 25
-_SECONDS_BETWEEN_LOG_LINES = 15
+_SECONDS_BETWEEN_LOG_LINES = 10
+_WANTED = "Name the python of an environment that has TensorFlow 1.15, or another release from 1.4 on."
+
+
+class OwnFailure(errors.InvalidValueError):
+    """Our hooks broke a run."""
+
+    def __init__(self, title: str, details: str) -> None:
+        super().__init__(f"tf1compat itself failed while {title}; this is not the script's fault.{details}")
 
 
 class Outcome(NamedTuple):
@@ -26,6 +35,12 @@ class Outcome(NamedTuple):
     failure: Optional[str]
     #: Where it looked for a checkpoint that was hidden from it.
     hidden: List[str]
+    seconds: float
+
+    @property
+    def device(self) -> Optional[str]:
+        """`CPU` or `GPU`."""
+        return (self.folder / "device").read_text() if (self.folder / "device").exists() else None
 
     @property
     def steps(self) -> int:
@@ -43,15 +58,16 @@ def _steps_made(folder: Path) -> int:
 class _Progress:
     """One line that is redrawn on a terminal, and a line now and then in a log."""
 
-    def __init__(self, title: str, redraws: bool) -> None:
-        self._title, self._redraws = title, redraws
+    def __init__(self, title: str, most_steps: int, redraws: bool) -> None:
+        self._title, self._most_steps, self._redraws = title, most_steps, redraws
         self._start = self._last = time.monotonic()
         if not redraws:
             print(f"tf1compat: {title}", file=sys.stderr, flush=True)
 
     def show(self, steps: int) -> None:
         now = time.monotonic()
-        line = f"tf1compat: {self._title}: {f'step {steps}' if steps else 'starting'}, {now - self._start:.0f} s"
+        stage = f"step {steps} of {self._most_steps}" if steps else "no training step yet"
+        line = f"tf1compat: {self._title}: {stage}, {now - self._start:.0f} s"
         if self._redraws:
             print(f"\r{line[: shutil.get_terminal_size().columns - 1]}\033[K", end="", file=sys.stderr, flush=True)
         elif now - self._last > _SECONDS_BETWEEN_LOG_LINES:
@@ -75,19 +91,23 @@ class Runs:
         self._workspace, self._target, self._wanted, self._verbose = workspace, target, wanted, verbose
         self.record = workspace / "record"
         self.seed = 0
+        #: How many training steps a run is to make.
+        self.steps = 0
         #: The folders whose checkpoints the script cannot do without.
         self.visible: List[str] = []
         self.real_writes: List[RealWrite] = []
         self._has_warned = False
 
-    def _run(self, title: str, folder: Path, command: Sequence[str], environment: Dict[str, str]) -> Outcome:
+    def _run(
+        self, title: str, folder: Path, command: Sequence[str], environment: Dict[str, str], patience: float = math.inf
+    ) -> Outcome:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
-        log = folder / "output"
+        log, start = folder / "output", time.monotonic()
 
         def is_done() -> bool:
             progress.show(_steps_made(folder))
-            return (folder / "stopped").exists()
+            return (folder / "stopped").exists() or time.monotonic() - start > patience
 
         # No window may wait to be closed, and a set of words must have the same order each time.
         environment = dict(environment, MPLBACKEND="Agg", PYTHONHASHSEED=str(self.seed), PYTHONUNBUFFERED="1")
@@ -98,7 +118,7 @@ class Runs:
             if not sandbox.is_all_covered and not self._has_warned:
                 self._has_warned = True
                 print(f"tf1compat: {sandbox.promise}.", file=sys.stderr)
-            progress = _Progress(title, redraws=sys.stderr.isatty() and not self._verbose)
+            progress = _Progress(title, self.steps, redraws=sys.stderr.isatty() and not self._verbose)
             with log.open("wb") as file:
                 output = sys.stderr if self._verbose else file
                 try:
@@ -109,30 +129,46 @@ class Runs:
                     progress.close()
             hidden = sandbox.hidden()
         self.real_writes += [write for write in sandbox.real_writes if write not in self.real_writes]
+        seconds = time.monotonic() - start
+        if (folder / blame.FILE).exists():
+            raise OwnFailure(title, _ending(folder / blame.FILE))
         if (folder / "enough").exists():
             # Whatever became of the script after the last step that is compared does not count.
             (folder / "stopped").touch()
         if not status or (folder / "stopped").exists():
-            return Outcome(folder, None, hidden)
+            return Outcome(folder, None, hidden, seconds)
         how = f"was killed by signal {-status}" if status < 0 else f"failed with exit status {status}"
-        return Outcome(folder, f"{how} after {_steps_made(folder)} training steps.{_ending(log)}", hidden)
+        return Outcome(folder, f"{how} after {_steps_made(folder)} training steps.{_ending(log)}", hidden, seconds)
 
     def _in_reference(self, title: str, folder: Path, python: str, program: str, **job: Any) -> Outcome:
         job.update(folder=str(folder), seed=self.seed)
         command = [python, program, json.dumps(job), *self._target]
         return self._run(title, folder, command, settings.plain_environment())
 
+    def _fails_by_itself(self, python: str, seconds: float) -> bool:
+        """Whether a script that failed after `seconds` does so with no recorder about."""
+        title, command = "trying the script by itself", [python, "-B", *self._target]
+        folder, patience = self._workspace / "alone", 3 * seconds + 10
+        return bool(self._run(title, folder, command, settings.plain_environment(), patience).failure)
+
     def record_reference(self, python: str, steps: int, most_bytes: Optional[int]) -> Outcome:
         """Starts over with more of the user's checkpoints in sight for as long as the script fails without them."""
+        self.steps, title = steps, "recording the reference"
         while True:
-            title = "recording the reference"
             outcome = self._in_reference(
                 title, self.record, python, recorder.__file__, steps=steps, most_bytes=most_bytes
             )
             if outcome.used_a_session and not outcome.failure:
+                self.steps = outcome.steps
                 return outcome
+            if not (self.record / "imported").exists():
+                raise errors.InvalidValueError(
+                    f"the TensorFlow of the reference {python} does not start.{_ending(self.record / 'output')}"
+                )
             if outcome.hidden and outcome.hidden[-1] not in self.visible:
                 self.visible.append(outcome.hidden[-1])
+            elif outcome.failure and not self._fails_by_itself(python, outcome.seconds):
+                raise OwnFailure(title, f" By itself the script gets further. Recorded, it {outcome.failure}")
             elif outcome.failure:
                 raise errors.InvalidValueError(f"under the reference {python}, the script {outcome.failure}")
             else:
@@ -159,10 +195,7 @@ def interpreter(name: str) -> str:
     inside = [os.path.join(name, *parts) for parts in (("bin", "python"), ("Scripts", "python.exe"))]
     found = next(filter(None, map(shutil.which, inside if os.path.isdir(name) else [os.path.expanduser(name)])), None)
     if found is None:
-        raise errors.InvalidValueError(
-            f"cannot start the reference {name!r}: no such program. Name the python of an environment that has "
-            "TensorFlow 1.15."
-        )
+        raise errors.InvalidValueError(f"cannot start the reference {name!r}: no such program. {_WANTED}")
     ask = "import pkgutil; print(any(module[1] == 'tensorflow' for module in pkgutil.iter_modules()))"
     try:
         answer = subprocess.run(
@@ -172,7 +205,5 @@ def interpreter(name: str) -> str:
         answer = []
     if answer != [b"True"]:
         fault = "has no TensorFlow" if answer == [b"False"] else "is not a Python interpreter"
-        raise errors.InvalidValueError(
-            f"the reference {name!r} {fault}. Name the python of an environment that has TensorFlow 1.15."
-        )
+        raise errors.InvalidValueError(f"the reference {name!r} {fault}. {_WANTED}")
     return os.path.abspath(found)

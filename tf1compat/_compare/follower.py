@@ -10,18 +10,15 @@ its noise. JOB is JSON: {"folder", "record", "seed", "nudge"}.
 import collections
 import json
 import os
-import sys
 import traceback
 import weakref
 
 if __package__:
-    from . import distance, recorder
+    from . import distance, recorder, releases
 else:
-    # The script may have modules of these names.
     import distance  # type: ignore[no-redef]
     import recorder  # type: ignore[no-redef]
-
-    del sys.modules["distance"], sys.modules["recorder"]
+    import releases  # type: ignore[no-redef]
 
 MYPY = False
 if MYPY:
@@ -88,16 +85,13 @@ class _Loader(object):
 
     def _make(self, graph, variable):
         # type: (Any, Any) -> Tuple[str, str]
-        tf = recorder.tensorflow()
+        tf = releases.tensorflow()
         was_finalized, graph._finalized = graph._finalized, False
         try:
             with graph.as_default(), graph.control_dependencies(None), graph.name_scope("tf1compat_compare/"):
                 with graph.colocate_with(variable.op, ignore_existing=True):
                     value = tf.placeholder(variable.dtype.base_dtype)
-                    if variable.op.type == "VarHandleOp":
-                        op = tf.raw_ops.AssignVariableOp(resource=variable.op.outputs[0], value=value)
-                    else:
-                        op = tf.raw_ops.Assign(ref=variable.op.outputs[0], value=value, validate_shape=False).op
+                    op = releases.assignment(variable, value)
         finally:
             graph._finalized = was_finalized
         return value.name, op.name
@@ -187,7 +181,7 @@ class Follower(recorder.Watcher):
 
     def _align_inputs(self, call, step, entries):
         # type: (Any, int, List[Entry]) -> List[Tuple[Any, Any]]
-        inputs = call.inputs()
+        inputs = call.inputs
         # Releases number some tensors differently, but make them in the same order.
         in_order = [tensor.dtype.base_dtype.name for tensor, _ in inputs] == [entry["dtype"] for entry in entries]
         by_name = {entry["name"]: entry for entry in entries}
@@ -252,8 +246,8 @@ class Follower(recorder.Watcher):
             self.current[call.session] = None
         try:
             result, added = run(feeds)
-        except recorder.tensorflow().errors.OpError as error:
-            if isinstance(error, recorder.tensorflow().errors.OutOfRangeError) and "raised" not in entry:
+        except releases.tensorflow().errors.OpError as error:
+            if isinstance(error, releases.tensorflow().errors.OutOfRangeError) and "raised" not in entry:
                 self._problem(step, "call", "input pipeline", "is exhausted here, but not in the reference")
                 self.stop()
             raise
@@ -277,7 +271,7 @@ class Follower(recorder.Watcher):
 def start(job):
     # type: (Dict[str, Any]) -> None
     with open(os.path.join(job["record"], "draws.jsonl")) as file:
-        recorder.watch_seeds(Draws([json.loads(line) for line in file]))
+        recorder.watch_seeds(Draws([json.loads(line) for line in file]), job["folder"])
     Follower(job).install()
 
 

@@ -2,13 +2,12 @@
 
     python recorder.py JOB script.py [args]
 
-This file stands alone: it runs in the reference interpreter, Python 2.7 included, where nothing of ours is installed.
-JOB is JSON: {"folder", "seed", "steps", "most_bytes"}. docs/compare.md describes what is written into the folder.
+With the files that it imports, this runs in the reference interpreter, Python 2.7 included, where nothing of ours is
+installed. JOB is JSON: {"folder", "seed", "steps", "most_bytes"}. docs/compare.md describes what goes into the folder.
 """
 
 import atexit
 import hashlib
-import importlib
 import json
 import os
 import platform
@@ -21,6 +20,12 @@ import weakref
 import zlib
 
 import numpy as np
+
+if __package__:
+    from . import blame, releases
+else:
+    import blame  # type: ignore[no-redef]
+    import releases  # type: ignore[no-redef]
 
 MYPY = False
 if MYPY:
@@ -45,16 +50,7 @@ _OPAQUE_STRING = re.compile(r".*Summary|IteratorToStringHandle|GetSessionHandle|
 _HOUSEKEEPING_MODULES = ("basic_session_run_hooks", "saver", "session_manager")
 _HOUSEKEEPING_FUNCTIONS = ("_initialize_variables", "after_create_session", "after_run", "before_run", "end")
 _TEXT = (str, type(b"".decode()))
-
-
-def tensorflow():
-    # type: () -> Any
-    return (sys.modules.get("tensorflow") or importlib.import_module("tensorflow")).compat.v1
-
-
-def _private(module):
-    # type: (str) -> Any
-    return importlib.import_module("tensorflow.python." + module)
+_hidden_modules = []  # type: List[object]
 
 
 def write_line(file, value):
@@ -66,25 +62,17 @@ def write_line(file, value):
 # Seeds
 
 
-def _op_seeds():
-    # type: () -> Dict[str, Any]
-    """What `run --seed` does too. Read by its path, since nothing of ours can be imported here."""
-    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    path, names = os.path.join(package, "_backend", "session", "op_seeds.py"), {"__name__": "op_seeds"}
-    with open(path) as file:
-        eval(compile(file.read(), path, "exec"), names)
-    return names
-
-
-def watch_seeds(choose):
-    # type: (Callable[[str, Any], Any]) -> None
+def watch_seeds(choose, folder=None):
+    # type: (Callable[[str, Any], Any], Optional[str]) -> None
     """Has `choose(name scope, seeds)` give each new random op its pair of seeds."""
-    module = _private("framework.random_seed")
-    plain, serialize_loops = module.get_seed, _op_seeds()["serialize_enclosing_loops"]
+    module = releases.private("framework.random_seed")
+    plain, serialize_loops = module.get_seed, releases.op_seeds()["serialize_enclosing_loops"]
+    if folder:
+        choose, serialize_loops = blame.ours(folder, choose), blame.ours(folder, serialize_loops)
 
     def get_seed(op_seed):
         # type: (Any) -> Tuple[Any, Any]
-        graph = tensorflow().get_default_graph()
+        graph = releases.tensorflow().get_default_graph()
         serialize_loops(graph)
         own = plain(op_seed)
         chosen = choose(graph.get_name_scope(), own)
@@ -100,9 +88,9 @@ def watch_seeds(choose):
 def _components(element):
     # type: (Any) -> Optional[List[Any]]
     """The tensors of a sparse tensor or of slices, in the order of the tuple that stands for their values."""
-    if isinstance(element, tensorflow().SparseTensor):
+    if isinstance(element, releases.tensorflow().SparseTensor):
         return [element.indices, element.values, element.dense_shape]
-    if isinstance(element, tensorflow().IndexedSlices):
+    if isinstance(element, releases.tensorflow().IndexedSlices):
         return [part for part in (element.values, element.indices, element.dense_shape) if part is not None]
     return None
 
@@ -112,7 +100,7 @@ def _fetched(graph, fetches, path=()):
     """(the keys that lead to its result, tensor or op) for each fetch."""
     parts = _components(fetches) or fetches
     if hasattr(parts, "__attrs_attrs__"):
-        return [(path + (None,), leaf) for _, leaf in _fetched(graph, tensorflow().nest.flatten(parts))]
+        return [(path + (None,), leaf) for _, leaf in _fetched(graph, releases.private("util.nest").flatten(parts))]
     if isinstance(parts, (list, tuple)) or hasattr(parts, "items"):
         keyed = parts.items() if hasattr(parts, "items") else enumerate(parts)
         return [leaf for key, part in keyed for leaf in _fetched(graph, part, path + (key,))]
@@ -130,7 +118,7 @@ def _fed(graph, feed_dict):
     # type: (Any, Any) -> List[Tuple[Any, Any]]
     """(tensor, value) for each feed, in the order in which the tensors were made."""
     pairs = []  # type: List[Tuple[Any, Any]]
-    for key, value in _private("util.nest").flatten_dict_items(feed_dict or {}).items():
+    for key, value in releases.private("util.nest").flatten_dict_items(feed_dict or {}).items():
         parts = _components(key)
         pairs += zip(parts, value) if parts else [(graph.as_graph_element(key, allow_operation=False), value)]
     return sorted(pairs, key=lambda pair: (pair[0].op._id, pair[0].value_index))
@@ -174,21 +162,18 @@ def as_array(value, dtype):
 _gradients = weakref.WeakKeyDictionary()  # type: MutableMapping[Any, List[Tuple[str, Set[str]]]]
 
 
-def _watch_gradients():
-    # type: () -> None
-    module = _private("ops.gradients_util")
-    plain = module._GradientsHelper
-
+def _noting_gradients(plain):
+    # type: (Callable[..., Any]) -> Callable[..., Any]
     def differentiate(ys, *arguments, **options):
         # type: (Any, *Any, **Any) -> Any
         gradients = plain(ys, *arguments, **options)
         loss = ys[0] if isinstance(ys, (list, tuple)) and ys else ys
-        if isinstance(loss, tensorflow().Tensor):
+        if isinstance(loss, releases.tensorflow().Tensor):
             names = {gradient.op.name for gradient in gradients if hasattr(gradient, "op")}
             _gradients.setdefault(loss.graph, []).append((loss.name, names))
         return gradients
 
-    module._GradientsHelper = differentiate
+    return differentiate
 
 
 # What a training step is: the rule of tf1compat/_graph/steps.py, to which one table of cases holds both.
@@ -315,6 +300,10 @@ class Call(object):
         self.session, graph = session, session.graph
         leaves = _fetched(graph, fetches)
         self.feeds = _fed(graph, feed_dict)
+        # Now, so that a feed that is no array of its type counts among the script's mistakes.
+        numeric = [(tensor, value) for tensor, value in self.feeds if is_numeric(tensor.dtype)]
+        #: (tensor, array) for each numeric feed. Strings are paths and handles, which belong to their own run.
+        self.inputs = [(one, as_array(value, one.dtype)) for one, value in numeric if not hasattr(value, "handle")]
         key = tuple(element.name for _, element in leaves), frozenset(tensor.name for tensor, _ in self.feeds)
         plans = self._plans.setdefault(graph, {})
         if key not in plans:
@@ -332,12 +321,6 @@ class Call(object):
         # type: () -> List[str]
         """What tells this call from another kind. Not the tensors' names: releases number those differently."""
         return sorted(label or "" for label, _, _ in self.values) + self.plan.reads
-
-    def inputs(self):
-        # type: () -> List[Tuple[Any, Any]]
-        """(tensor, array) for each numeric feed. Strings are paths and handles, which belong to their own run."""
-        pairs = [(tensor, value) for tensor, value in self.feeds if is_numeric(tensor.dtype)]
-        return [(tensor, as_array(value, tensor.dtype)) for tensor, value in pairs if not hasattr(value, "handle")]
 
     def outputs(self, result):
         # type: (Any) -> Iterator[Tuple[Any, Any, Any]]
@@ -389,7 +372,7 @@ def variable_groups(graph):
 def read_variables(session, variables):
     # type: (Any, List[Any]) -> List[Tuple[Any, Any]]
     """(variable, array) for those that are initialized. No op is made for it: on 1.15 that would shift the seeds."""
-    errors = tensorflow().errors
+    errors = releases.tensorflow().errors
     try:
         values = session.run(variables)
     except (errors.FailedPreconditionError, errors.NotFoundError):
@@ -450,14 +433,16 @@ class Watcher(object):
         open(self.path("enough"), "w").close()
         self._has_enough = True
 
-    def _is_watched_process(self):
-        # type: () -> bool
+    def _is_watched_process(self, session):
+        # type: (Any) -> bool
         if self._owner is None:
             try:
                 os.close(os.open(self.path("claimed"), os.O_CREAT | os.O_EXCL))
             except OSError:
                 return False
             self._owner = os.getpid()
+            with open(self.path("device"), "w") as file:
+                file.write(releases.kind_of_device(session))
             self.begin()
         return self._owner == os.getpid()
 
@@ -474,9 +459,13 @@ class Watcher(object):
         """`run(name of a tensor to fetch as well, other feeds)` makes the call."""
         if getattr(self._thread, "is_inside", False) or self._owner not in (None, os.getpid()):
             return run(None, None)[0]
+        return blame.ours(self.folder, self._route)(session, fetches, feed_dict, blame.the_scripts(run))
+
+    def _route(self, session, fetches, feed_dict, run):
+        # type: (Any, Any, Any, Callable[[Optional[str], Any], Tuple[Any, Any]]) -> Any
         try:
             call = Call(session, fetches, feed_dict, self.step_rule)  # type: Optional[Call]
-        except (KeyError, TypeError, ValueError):
+        except (KeyError, NotImplementedError, OverflowError, TypeError, ValueError):
             call = None
         if call is None:
             # Most likely a mistake, for which the session has the better words.
@@ -488,7 +477,7 @@ class Watcher(object):
                 self.stop()
         elif self._wants(call):
             with self._lock:
-                if not self._has_enough and self._is_watched_process():
+                if not self._has_enough and self._is_watched_process(session):
                     return self._observe(call, run)
         try:
             return run(None, None)[0]
@@ -508,14 +497,15 @@ class Watcher(object):
 
     def install(self):
         # type: () -> None
-        sessions = _private("client.session")
+        sessions = releases.private("client.session")
         for kind in (sessions.Session, sessions.InteractiveSession):
             # On the subclasses, to stay outside whatever wraps BaseSession.run.
             kind.run = self._watched_run(vars(kind).get("run"), sessions.BaseSession)
             kind.make_callable = _callable_through_run
             kind.partial_run = self._watched_partial_run(sessions.BaseSession)
-            kind._make_callable_from_options = self._watched_callables(sessions.BaseSession)
-        _watch_gradients()
+            if hasattr(kind, "_make_callable_from_options"):
+                kind._make_callable_from_options = self._watched_callables(sessions.BaseSession)
+        releases.wrap_gradients(_noting_gradients)
 
     def _watched_run(self, inner, base):
         # type: (Any, Any) -> Callable[..., Any]
@@ -583,7 +573,7 @@ class Recorder(Watcher):
     def __init__(self, job):
         # type: (Dict[str, Any]) -> None
         Watcher.__init__(self, job["folder"])
-        self._job, self._first_op_seed = job, _op_seeds()["FIRST_OP_SEED"]
+        self._job, self._first_op_seed = job, releases.op_seeds()["FIRST_OP_SEED"]
         self._draws = []  # type: List[List[Any]]
         self._latest = {}  # type: Dict[Tuple[str, str], Tuple[bytes, int]]
 
@@ -592,7 +582,7 @@ class Recorder(Watcher):
         """The script's own seeds, and ours where it has none."""
         if seeds[1] is None:
             seeds = self._job["seed"], self._first_op_seed + len(self._draws)
-        pair = [int(seeds[0]), None if tensorflow().is_tensor(seeds[1]) else int(seeds[1])]
+        pair = [int(seeds[0]), None if isinstance(seeds[1], releases.tensorflow().Tensor) else int(seeds[1])]
         self._draws.append([scope] + pair)  # type: ignore[operator]
         return pair
 
@@ -603,7 +593,7 @@ class Recorder(Watcher):
         self._draws_file, self._draws_written = open(self.path("draws.jsonl"), "w"), 0
         atexit.register(self._write_draws)
         with open(self.path("versions.json"), "w") as file:
-            versions = platform.python_version(), tensorflow().__version__, np.__version__
+            versions = platform.python_version(), releases.tensorflow().__version__, np.__version__
             write_line(file, dict(zip(("python", "tensorflow", "numpy"), versions)))
 
     def _write_draws(self):
@@ -638,13 +628,13 @@ class Recorder(Watcher):
         # type: (Call, Callable[[Any], Tuple[Any, Any]]) -> Any
         entry = {"trains": call.trains, "rule": STEP_RULE}  # type: Dict[str, Any]
         entry["before"] = self._variables(call.session)
-        entry["inputs"] = [self._store("input", tensor.name, tensor.dtype, array) for tensor, array in call.inputs()]
+        entry["inputs"] = [self._store("input", tensor.name, tensor.dtype, array) for tensor, array in call.inputs]
         entry["labels"] = call.labels()
         if call.plan.writes:
             self.current[call.session] = None
         try:
             result, added = run(None)
-        except tensorflow().errors.OpError as error:
+        except releases.tensorflow().errors.OpError as error:
             self._write_call(dict(entry, raised=type(error).__name__))
             raise
         entry["fetched"] = {
@@ -673,8 +663,14 @@ def run_script(start):
     job, target = json.loads(sys.argv[1]), sys.argv[2:]
     ours = os.path.dirname(os.path.realpath(__file__))
     sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) != ours]
-    _op_seeds()["unfuse_shuffle_and_repeat"]()
-    start(job)
+    # The script may have modules of these names. Python 2 empties a module that nothing holds.
+    for name in sorted(os.path.splitext(file)[0] for file in os.listdir(ours) if file.endswith(".py")):
+        if os.path.dirname(os.path.realpath(getattr(sys.modules.get(name), "__file__", os.sep))) == ours:
+            _hidden_modules.append(sys.modules.pop(name))
+    if releases.release() < releases.OLDEST:
+        sys.exit("TensorFlow " + releases.tensorflow().__version__ + " is too old. The reference may be 1.4 to 1.15.")
+    open(os.path.join(job["folder"], "imported"), "w").close()
+    blame.ours(job["folder"], lambda: (releases.op_seeds()["unfuse_shuffle_and_repeat"](), start(job)))()
     # After TensorFlow's import, which draws numbers of its own.
     random.seed(job["seed"])
     np.random.seed(job["seed"])
@@ -694,7 +690,7 @@ def start(job):
     # A reference on a recent GPU multiplies in float32 too. NVIDIA's switch serves its own build of 1.15 as well.
     os.environ.setdefault("NVIDIA_TF32_OVERRIDE", "0")
     recorder = Recorder(job)
-    watch_seeds(recorder.draw)
+    watch_seeds(recorder.draw, recorder.folder)
     recorder.install()
 
 

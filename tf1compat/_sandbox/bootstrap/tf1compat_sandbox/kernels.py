@@ -1,9 +1,9 @@
 """Has the kernels that open files work on the sandbox's, by changing the paths that reach them."""
 
 import functools
+import importlib
 import os
 import re
-import sys
 import weakref
 
 from . import files, programs
@@ -218,7 +218,7 @@ def _translated(paths, translate):
     """A path, a list of them or a tensor of either. A tensor whose value is not known yet stays as it is."""
     value = paths
     if hasattr(paths, "dtype") and not is_path(paths):
-        value = sys.modules["tensorflow"].get_static_value(paths)
+        value = importlib.import_module("tensorflow.python.framework.tensor_util").constant_value(paths)
         value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, (list, tuple)):
         return [_translated(item, translate) for item in value]
@@ -238,13 +238,16 @@ def _literals(path):
 
 def _with_translated_paths(module, plain, inputs):
     # type: (Module, Callable[..., object], List[Tuple[int, str, Translation]]) -> Callable[..., object]
+    # Before 1.7 there is only the graph.
+    is_eager = getattr(module._context, "executing_eagerly", lambda: False)
+
     @functools.wraps(plain)
     def call(*arguments, **options):
         # type: (*object, **object) -> object
         given = list(arguments)
         for position, name, translate in inputs:
             # A one-shot iterator keeps its dataset in a function, where no feed reaches it.
-            if translate in (_cache, _stream) or module._context.executing_eagerly():
+            if translate in (_cache, _stream) or is_eager():
                 if position < len(given):
                     given[position] = _translated(given[position], translate)
                 elif name in options:

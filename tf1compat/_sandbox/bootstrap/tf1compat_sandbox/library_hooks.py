@@ -18,6 +18,10 @@ if MYPY:
     from .kernels import Module  # noqa: F401
 
 _PLACE_OF_FACTORY = 5
+_FILE_FUNCTIONS = (
+    "copy create_dir delete_file delete_recursively file_exists get_matching_files is_directory list_directory "
+    "recursive_create_dir rename stat"
+).split()
 _ATTACHES = re.compile(r"""\b(?:attach(?:\s+database)?|vacuum\b.*?\binto)\s*(['"])(.+?)\1""", re.IGNORECASE)
 
 
@@ -51,8 +55,27 @@ def _make_folder(path):
         os.mkdir(path)
 
 
+def _through_v2(module, name):
+    # type: (Module, str) -> None
+    """Before 1.13 there is no `name_v2`. This makes one, and has `name` call it, as it does in later releases."""
+    plain = getattr(module, name)
+    parameters = plain.__code__.co_varnames[: plain.__code__.co_argcount]
+
+    @functools.wraps(plain)
+    def call(*arguments, **options):
+        # type: (*Any, **Any) -> Any
+        named = [options.pop(parameter) for parameter in parameters[len(arguments) :] if parameter in options]
+        return getattr(module, name + "_v2")(*(list(arguments) + named), **options)
+
+    setattr(module, name + "_v2", plain)
+    setattr(module, name, call)
+
+
 def _patch_file_io(module):
     # type: (Module) -> None
+    for name in _FILE_FUNCTIONS:
+        if not hasattr(module, name + "_v2"):
+            _through_v2(module, name)
     failures = {errno.ENOENT: module.errors.NotFoundError, errno.EEXIST: module.errors.AlreadyExistsError}
     plain_copy = module.copy_v2
 
