@@ -3,6 +3,8 @@
 import os
 
 VARIABLE = "TF1COMPAT_KERAS"
+PACKAGES = ("keras", "keras_applications", "keras_preprocessing")
+SETUP_COMMAND = "tf1compat setup --keras-only"
 
 
 def side_folder(prefix: str) -> str:

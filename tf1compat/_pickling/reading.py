@@ -19,6 +19,8 @@ PUBLIC = "tensorflow._api.v1.compat.v1"
 _ROOTS = ("keras_preprocessing", "tensorflow", "tensorflow_core", "tensorflow_estimator")
 _Real: Any = pickle.Unpickler
 _InPython: Any = pickle._Unpickler  # type: ignore[attr-defined]
+#: Gives the module of stand-alone Keras that has this name, if there is one.
+_old_keras: Callable[[str], Optional[ModuleType]]
 
 
 def _path_in_view(module: str, name: str) -> Optional[str]:
@@ -32,6 +34,9 @@ def _in_view(path: str) -> Any:
 
 
 def _find(find_plainly: Callable[[str, str], Any], module: str, name: str) -> Any:
+    of_old_keras = _old_keras(module)
+    if of_old_keras and hasattr(of_old_keras, name.partition(".")[0]):
+        return functools.reduce(getattr, name.split("."), of_old_keras)
     root, _, below = module.partition(".")
     if root not in _ROOTS or not below:
         return find_plainly(module, name)
@@ -89,7 +94,9 @@ def _let_old_numpy_read_arrays() -> None:
             _patches.replace("pickles", function, "__module__", "numpy.core.multiarray")
 
 
-def install() -> None:
+def install(old_keras: Callable[[str], Optional[ModuleType]]) -> None:
+    global _old_keras
+    _old_keras = old_keras
     find_in_python = _InPython.find_class  # joblib's base
 
     def find_class(self: pickle.Unpickler, module: str, name: str) -> Any:

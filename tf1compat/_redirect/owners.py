@@ -5,6 +5,7 @@ import os
 import types
 from typing import Any, Mapping, Optional
 
+from tf1compat._old_keras.names import Name
 from tf1compat._redirect import settings
 
 # Libraries wherever they lie, as after `pip install --target`.
@@ -42,6 +43,8 @@ def is_users_file(name: str, path: str) -> bool:
 
 def _verdict(namespace: Mapping[str, Any]) -> Optional[bool]:
     """None for generated code, which belongs to whoever runs it."""
+    if isinstance(namespace.get("__name__"), Name):  # old Keras
+        return True
     name, path = str(namespace.get("__name__")), namespace.get("__file__")
     if not isinstance(path, str):
         return True if name == "__main__" else None

@@ -5,10 +5,10 @@ import types
 import warnings
 from typing import Any, Optional
 
-from tf1compat import _neighbours, _patches
+from tf1compat import _neighbours, _old_keras, _patches
 from tf1compat._redirect import settings, sources
 
-_MACHINERY = ("tf1compat._redirect", "tf1compat.v1._")
+_MACHINERY = ("tf1compat._old_keras.loading", "tf1compat._redirect", "tf1compat.v1._")
 _DEPRECATION_PHRASES = ("is deprecated", "are deprecated", "contrib module will not be included")
 
 
@@ -34,6 +34,14 @@ def print_hint(error: BaseException) -> None:
     hint = _neighbours.hint(error)
     if hint:
         print(f"tf1compat: {hint}", file=sys.stderr)
+
+
+def say_that_keras_is_imitated() -> None:
+    print(
+        "tf1compat: stand-alone Keras is not installed, so `import keras` gives an imitation, whose numbers differ. "
+        f"For the real one, run: {_old_keras.SETUP_COMMAND}",
+        file=sys.stderr,
+    )
 
 
 def _is_worth_logging(record: Any) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, Optional
 
 from tf1compat import _backend, _catalog, errors
 from tf1compat._catalog import lost_names
+from tf1compat._redirect import importlib_bootstrap, reporting
 from tf1compat.v1 import _refusal, _resolve
 from tf1compat.v1._module import ViewModule
 
@@ -61,7 +62,15 @@ class ViewFinder(MetaPathFinder):
         view_path = fullname[len(_resolve.ROOT) + 1 :]
         parent_path, _, name = view_path.rpartition(".")
         entry = _catalog.members(parent_path).get(name)
-        if _backend.IS_ORIGINAL and view_path.partition(".")[0] == "_keras":
+        is_keras = view_path.partition(".")[0] == "_keras"
+        if is_keras and importlib_bootstrap.old_keras("keras"):
+            real = importlib_bootstrap.old_keras(view_path[1:])
+            if real is None:
+                raise ModuleNotFoundError(f"No module named {view_path[1:]!r}", name=fullname)
+            return ModuleSpec(fullname, _AliasLoader(real), is_package=True)
+        if view_path == "_keras":
+            reporting.say_that_keras_is_imitated()
+        if _backend.IS_ORIGINAL and is_keras:
             if not parent_path:
                 return ModuleSpec(fullname, _AliasLoader(_keras_of_the_time()), is_package=True)
         elif entry and entry.is_lost and _refusal.is_probing():

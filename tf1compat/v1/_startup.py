@@ -11,7 +11,7 @@ from tf1compat._backend.graph_mode import allow_tf32, enter_graph_mode
 from tf1compat._backend.model_parts import repair_model_parts
 from tf1compat._backend.session import hook
 from tf1compat._graph.pipelines import sees_the_script
-from tf1compat._redirect import owners, settings
+from tf1compat._redirect import importlib_bootstrap, owners, settings
 from tf1compat.v1._callers import user_tries_attribute
 from tf1compat.v1._finder import ViewFinder
 from tf1compat.v1._module import ViewModule
@@ -43,7 +43,7 @@ def start(root: str) -> None:
     sys.modules[root].__class__ = ViewModule
     sys.meta_path.insert(0, ViewFinder())
     if not _backend.IS_ORIGINAL:
-        _pickling.install()
+        _pickling.install(importlib_bootstrap.old_keras)
     hook.install()
     _speed.start()
     apply(settings.active or settings.Settings())

@@ -4,7 +4,7 @@ from typing import List
 
 from tf1compat._catalog.keras_names import KERAS, LAYER_FAMILIES, under
 from tf1compat._catalog.public.keras import names_in
-from tf1compat._catalog.rows import Modules, Row, passthrough, same_as
+from tf1compat._catalog.rows import Modules, Row, passthrough, same_as, supplied
 
 _LAYER = same_as("keras.layers", "Input InputLayer InputSpec Layer")
 _MODELS = same_as("keras.models", names_in("models"))
@@ -90,7 +90,7 @@ _OPEN: Modules = {
 _CLOSED: Modules = {
     "engine.network": [_NETWORK],
     "engine.saving": [
-        same_as("_keras.engine.saving", "load_weights_from_hdf5_group load_weights_from_hdf5_group_by_name"),
+        supplied(f"{KERAS}.models", "load_weights_from_hdf5_group load_weights_from_hdf5_group_by_name"),
         _MODELS,
     ],
     **{f"layers.{family}": [same_as("keras.layers", names), _LAYER] for family, names in LAYER_FAMILIES.items()},
