@@ -14,7 +14,6 @@ Keras then loads the functions as it always does, with its own globals, and can 
   `lambda_1.output_shape` and `lambda_1.mask` work alike. A function supplied in this way always wins.
 """
 
-import functools
 import inspect
 from typing import Callable, Dict, Mapping, Optional, TypeVar
 
@@ -31,8 +30,10 @@ def for_this_python(config: Config, custom_objects: Optional[Mapping[str, object
     layer = config.get("name")
     for role in [role for role in config if config.get(f"{role}_type") == "lambda"]:
         key = f"{layer}.{role}"
-        if key in (custom_objects or {}):
-            config.update({role: key, f"{role}_type": "function"})
+        if custom_objects and key in custom_objects:
+            # Keras takes a layer's main function only by name, and the others as they are.
+            value, kind = (key, "function") if role == "function" else (custom_objects[key], "raw")
+            config.update({role: value, f"{role}_type": kind})
             continue
         try:
             config[role] = dumps.for_this_python(config[role])
@@ -49,9 +50,10 @@ def reading_old_functions(from_config: Callable[..., _Layer]) -> Callable[..., _
     """Wraps the function behind a layer's class method `from_config`."""
     takes_objects = "custom_objects" in inspect.signature(from_config).parameters
 
-    @functools.wraps(from_config)
+    # Without `functools.wraps`: Keras passes `custom_objects` only if the signature shows it.
     def wrapper(cls: type, config: Config, custom_objects: Optional[Mapping[str, object]] = None) -> _Layer:
         options = {"custom_objects": custom_objects} if takes_objects else {}
         return from_config(cls, for_this_python(config, custom_objects), **options)
 
+    wrapper.__name__, wrapper.__doc__ = from_config.__name__, from_config.__doc__
     return wrapper
