@@ -1,4 +1,5 @@
 import re
+import runpy
 import site
 import sys
 import sysconfig
@@ -7,6 +8,7 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 HERE = Path(__file__).parent
+OURS = runpy.run_path(str(HERE / "tf1compat" / "_setup" / "requirements.py"))
 OTHER_BUILDS = re.compile(
     r"(tensorflow_(aarch64|cpu|cpu_aws|directml|gpu|intel|macos|rocm|tpu)"
     r"|(intel|nvidia)_tensorflow(_avx512)?|tf_nightly(_cpu|_gpu|_intel|_macos)?)-",
@@ -40,8 +42,7 @@ setup(
     python_requires=">=3.7",
     packages=find_packages(include=["tf1compat", "tf1compat.*"]),
     package_data={"": ["py.typed", "*.txt", "*.html"]},
-    # TensorFlow 2.22 admits NumPy 2.6 and then fails to import.
-    install_requires=[*tensorflow_requirement(), "fissix", "numpy<2.6", "six", "tensorflow-estimator", "tf-slim"],
+    install_requires=[*tensorflow_requirement(), *OURS["REQUIRED"]],
     extras_require={
         "keras": ["tf-keras"],
         "scipy": ["pillow", "scipy"],
@@ -51,8 +52,5 @@ setup(
             'ipython; python_version >= "3.11"',
         ],
     },
-    entry_points={
-        "console_scripts": ["tf1compat = tf1compat._cli:main"],
-        "pytest11": ["tf1compat = tf1compat._redirect.pytest_plugin"],
-    },
+    entry_points=OURS["ENTRY_POINTS"],
 )

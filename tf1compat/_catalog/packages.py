@@ -60,14 +60,14 @@ TENSORFLOW_BUILDS = frozenset("""intel-tensorflow nvidia-tensorflow tensorflow t
     tensorflow-gpu tensorflow-macos tensorflow-mkl tensorflow-rocm tf-nightly tf-nightly-gpu""".split())
 #: These must be of the release that TensorFlow or tf1compat asks for.
 COME_WITH_TENSORFLOW = frozenset("""absl-py astunparse flatbuffers gast google-auth google-auth-oauthlib google-pasta
-    grpcio markdown ml-dtypes opt-einsum packaging pip setuptools six tb-nightly tensorboard tensorboard-data-server
-    tensorboard-plugin-wit tensorflow-estimator tensorflow-gpu-estimator tensorflow-tensorboard termcolor
-    tf-estimator-nightly tf-keras tf-slim tf1compat typing-extensions werkzeug wheel wrapt""".split())
-#: Backports of the standard library, which would now hide it, and what `pip freeze` lists by mistake.
+    grpcio markdown ml-dtypes opt-einsum packaging pip setuptools six tensorboard tensorboard-data-server
+    tensorflow-estimator termcolor tf-slim typing-extensions werkzeug wheel wrapt""".split())
+#: Backports that would now hide the standard library, parts of old TensorFlows, and mistakes of `pip freeze`.
 OBSOLETE = frozenset("""argparse asyncio backports-functools-lru-cache backports-shutil-get-terminal-size
-    backports-weakref configparser dataclasses distribute enum enum34 functools32 futures importlib ipaddress
-    logging mkl-fft mkl-random mkl-service pathlib pkg-resources scandir singledispatch subprocess32 typing
-    uuid wincertstore wsgiref""".split())
+    backports-weakref configparser dataclasses distribute enum enum34 functools32 futures importlib ipaddress logging
+    mkl-fft mkl-random mkl-service pathlib pkg-resources scandir singledispatch subprocess32 tb-nightly
+    tensorflow-gpu-estimator tensorflow-tensorboard tf-estimator-nightly tf1compat typing uuid wincertstore
+    wsgiref""".split())
 
 #: Old releases of these take many minutes to compile, and then fail.
 NEVER_BUILT = frozenset("""grpcio h5py llvmlite matplotlib numba numpy opencv-python pandas pillow protobuf scikit-image
@@ -75,6 +75,9 @@ NEVER_BUILT = frozenset("""grpcio h5py llvmlite matplotlib numba numpy opencv-py
 
 #: The first release that works from Python 3.8 on, where earlier ones fail only once they are used.
 FLOORS = {"cloudpickle": "1.2.2", "dill": "0.3.1.1", "joblib": "0.14.1", "pytest": "4.6.11", "ipython": "7.16.1"}
+
+#: Below this release, a package calls names that NumPy or Python has removed, and runs only as the user's code.
+NEED_REPAIRS = {"gym": "0.22", "imgaug": "0.5", "librosa": "0.8.1", "networkx": "2.4"}
 
 # fmt: on
 

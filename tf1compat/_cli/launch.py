@@ -8,7 +8,7 @@ import subprocess
 import sys
 from typing import List, Optional
 
-from tf1compat import errors
+from tf1compat import _project, errors
 from tf1compat._redirect import owners, settings
 
 
@@ -78,8 +78,10 @@ def script_settings(options: argparse.Namespace) -> settings.Settings:
         raise errors.InvalidValueError(f"{script!r} is a notebook. Put `%load_ext tf1compat` in its first cell.")
     if tensorflow_version() is None:
         raise errors.UnsupportedImportError(f"{sys.executable} has no TensorFlow. Run: pip install tensorflow")
-    wanted = settings.Settings(include, exclude, python2=options.python2, script=os.path.abspath(script))
-    wanted = wanted._replace(allow_pickle=options.allow_pickle)
+    wanted = settings.Settings(
+        include, exclude, python2=options.python2, script=os.path.abspath(script), allow_pickle=options.allow_pickle
+    )
+    wanted = settings.with_project(wanted, _project.find(os.curdir if script in ("-", "-m") else script))
     settings.validate(wanted)
     return wanted
 

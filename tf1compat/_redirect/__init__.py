@@ -4,7 +4,7 @@ import os
 import sys
 from typing import Iterable, Optional, Tuple, Union
 
-from tf1compat import _repairs
+from tf1compat import _project, _repairs
 from tf1compat._redirect import settings
 
 
@@ -33,6 +33,24 @@ def resume() -> None:
     assert wanted is not None
     _activate(wanted)
     _seed(wanted.seed)
+
+
+def _project_of_the_program() -> Optional[_project.Project]:
+    """A notebook has no script, and a tool such as pytest has one that is not the user's."""
+    from tf1compat._redirect import owners
+
+    script = getattr(sys.modules.get("__main__"), "__file__", None)
+    is_users = (
+        isinstance(script, str) and owners.is_users_file("__main__", script) and "bin" not in script.split(os.sep)[-2:]
+    )
+    return _project.find(str(script) if is_users else os.curdir)
+
+
+def follow_project() -> None:
+    """For migrated code, which runs under plain Python: its old libraries still need the view and the repairs."""
+    project = None if settings.active else _project_of_the_program()
+    if project and project.include:
+        install()
 
 
 def _seed(seed: Optional[int]) -> None:
@@ -69,7 +87,7 @@ def install(
     ...     session.run(tf.contrib.layers.flatten(tf.ones([2, 3, 4]))).shape
     (2, 12)
     """
-    earlier = settings.active or settings.Settings()
+    earlier = settings.active or settings.with_project(settings.Settings(), _project_of_the_program())
     include, exclude = _names(include), _names(exclude)
     wanted = earlier._replace(
         include=(*(name for name in earlier.include if name not in exclude), *include),

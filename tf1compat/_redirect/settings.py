@@ -3,7 +3,7 @@
 import os
 from typing import Any, Dict, Mapping, NamedTuple, Optional, Sequence, Tuple
 
-from tf1compat import errors
+from tf1compat import _project, errors
 
 VARIABLE = "TF1COMPAT_SETTINGS"
 BOOTSTRAP = os.path.join(os.path.dirname(os.path.abspath(__file__)), "bootstrap")
@@ -39,6 +39,22 @@ def validate(settings: Settings) -> None:
     for what, value, most in (("seed", settings.seed, MAX_SEED), ("step limit", settings.max_steps, 2**63)):
         if value is not None and (not hasattr(value, "__index__") or not 0 <= value <= most):
             raise errors.InvalidValueError(f"The {what} must be a whole number from 0 to {most}, not {value!r}.")
+
+
+def with_project(settings: Settings, project: Optional[_project.Project]) -> Settings:
+    """Adds the flags of `tf1compat.toml`. Where both name a package, `settings` decides."""
+    if project is None:
+        return settings
+    try:
+        validate(Settings(project.include, project.exclude))
+    except errors.InvalidValueError as error:
+        raise errors.InvalidValueError(f"{project.path}: {error}") from None
+    named = {*settings.include, *settings.exclude}
+    return settings._replace(
+        include=[*(name for name in project.include if name not in named), *settings.include],
+        exclude=[*(name for name in project.exclude if name not in named), *settings.exclude],
+        python2=settings.python2 or project.python2,
+    )
 
 
 def plain_environment(base: Mapping[str, str] = os.environ) -> Dict[str, str]:

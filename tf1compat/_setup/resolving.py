@@ -1,0 +1,253 @@
+"""Turns wishes into pins: each package's release at a date, and then the nearest ones that fit together."""
+
+import datetime
+import email
+import re
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from typing import Callable, Dict, Iterable, List, NamedTuple, Optional, Sequence, Set, TypeVar
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.version import Version
+
+from tf1compat import errors
+from tf1compat._catalog import packages
+from tf1compat._setup import declared, itself, stack
+from tf1compat._setup.requirements import REQUIRED
+from tf1compat._setup.uv import Refused, Uv
+from tf1compat._setup.wishes import (
+    KERAS_PACKAGES,
+    NEEDED_BY_KERAS,
+    RELEASE_OF_1_15,
+    Wish,
+    Wishes,
+    add,
+    keras_pins,
+    suit_the_machine,
+)
+
+#: Releases by package.
+Pins = Dict[str, str]
+Answer = TypeVar("Answer")
+
+#: TensorFlow 1 ran on nothing later, and so neither did its neighbours.
+_PYTHON_OF_THE_CODE = "3.7"
+#: TensorFlow takes almost any release of these, and old code does not.
+_ALWAYS_OLD = ("h5py", "numpy", "protobuf")
+
+
+class Conflict(errors.InvalidValueError):
+    """No set of releases fits."""
+
+
+class Target(NamedTuple):
+    tensorflow: str
+    python: str
+    #: None in a dry run, where that Python is yet to be downloaded.
+    interpreter: Optional[str]
+    as_of: datetime.date
+    #: The real TensorFlow 1, with no tf1compat in it.
+    is_reference: bool = False
+
+
+def lines(pins: Pins) -> List[str]:
+    return [f"{name}=={version}" for name, version in sorted(pins.items())]
+
+
+def _pins(output: str) -> Pins:
+    return dict(re.findall(r"(?m)^([\w.-]+)==(\S+)", output))
+
+
+def _each(question: Callable[[str], Answer], names: Iterable[str]) -> Dict[str, Answer]:
+    names = list(names)
+    with ThreadPoolExecutor(8) as pool:
+        return dict(zip(names, pool.map(question, names)))
+
+
+def _spelled(name: str, wish: Wish) -> str:
+    return f"{name}[{','.join(sorted(wish.extras))}]" if wish.extras else name
+
+
+class Resolver:
+    def __init__(self, uv: Uv, target: Target, wishes: Wishes, without: Sequence[str] = ()) -> None:
+        self.uv, self.target = uv, target
+        self.wishes = dict(wishes)
+        #: Why a package is not installed.
+        self.left_out: Dict[str, str] = {}
+        self.libraries: Pins = {}
+        self._excluded = {*packages.OBSOLETE, *packages.TENSORFLOW_BUILDS, *without} - {"tensorflow"}
+        self._wheels_only: Set[str] = set(packages.NEVER_BUILT)
+        self._with_tensorflow = ["pip", "setuptools<81", *([] if target.is_reference else REQUIRED)]
+        self._dates: Dict[str, datetime.date] = {}
+        self.tensorflow = self._release(stack.requirement(target.tensorflow), "--only-binary=:all:")
+        if not self.tensorflow:
+            raise errors.InvalidValueError(
+                f"the index has no TensorFlow {target.tensorflow} for Python {target.python} on this kind of machine. "
+                "Choose another release with --tensorflow."
+            )
+        self._take_libraries()
+        #: With those of the libraries, and before any is found to be no neighbour.
+        self.asked = dict(self.wishes)
+        #: The release of each neighbour that the code was written for, and the oldest that will do here.
+        self.contemporaries: Pins = {}
+        self.floors: Pins = {}
+
+    def settle(self, keras: str, needs_keras_2: bool) -> None:
+        """Finds the floors. `keras`: the stand-alone release, if one is wanted."""
+        for name in NEEDED_BY_KERAS if keras else ():
+            self.wishes.setdefault(name, Wish("Keras needs it"))
+        for name in KERAS_PACKAGES:
+            self.wishes.pop(name, None)
+        if keras and self.target.is_reference:
+            self.libraries.update(_pins("\n".join(keras_pins(keras))))
+        if needs_keras_2 and not stack.has_keras_2(self.tensorflow):
+            self._with_tensorflow.append("tf-keras=={}.{}.*".format(*self.tensorflow.split(".")))
+        suit_the_machine(self.wishes)
+        if "mpi4py" in self.wishes and sys.platform != "win32" and not shutil.which("mpiexec"):
+            self._with_tensorflow.append("mpich")  # its wheels bring no MPI
+        self._with_tensorflow += sorted(packages.COME_WITH_TENSORFLOW.intersection(self.wishes))
+        no_neighbours = {"tensorflow", *packages.COME_WITH_TENSORFLOW, *self._excluded, *self.libraries}
+        self.wishes = {name: wish for name, wish in self.wishes.items() if name not in no_neighbours}
+        for name in _ALWAYS_OLD:
+            self.wishes.setdefault(name, Wish("TensorFlow needs it"))
+        self.floors = {name: floor for name, floor in _each(self._floor, self.wishes).items() if floor}
+
+    def _python_options(self, python: str = "") -> List[str]:
+        interpreter = ["--python", self.target.interpreter] if self.target.interpreter else []
+        return [*interpreter, "--python-version", python or self.target.python, "--no-python-downloads"]
+
+    def _compile(self, requirements: Iterable[str], *options: str, python: str = "") -> str:
+        command = ["pip", "compile", self.uv.file(requirements), "--no-header", "--no-annotate"]
+        return self.uv.run(*command, *self._python_options(python), *options)
+
+    def _ask(self, requirement: str, *options: str, python: str = "") -> str:
+        try:
+            return self._compile([requirement], "--no-deps", *options, python=python)
+        except Refused:
+            return ""
+
+    def _release(self, requirement: str, *options: str, python: str = "") -> str:
+        return next(iter(_pins(self._ask(requirement, *options, python=python)).values()), "")
+
+    def _wheel_at(self, name: str, years: int) -> str:
+        """The newest wheel of the package, some years after the target's Python came out."""
+        date = datetime.date(2012 + int(self.target.python.split(".")[1]) + years, 1, 1)
+        return self._release(name, "--only-binary=:all:", f"--exclude-newer={max(date, self.target.as_of)}")
+
+    def _take_libraries(self) -> None:
+        """A TensorFlow 1 library demands releases that no longer install, so its demands count as wishes."""
+        for name in [name for name in self.wishes if name in packages.TF1_LIBRARIES and name not in self.libraries]:
+            wish, last = self.wishes[name], packages.TF1_LIBRARIES[name]
+            release = wish.pin or self._release(f"{name}{wish.specifier & f'<={last}'}")
+            if release and Version(release) <= Version(last) and name not in self.libraries:
+                self.libraries[name] = release
+                for requirement in self._requirements_of(name, release):
+                    if declared.applies(requirement, sorted(wish.extras)):
+                        if declared.name_of(requirement) not in self.wishes:
+                            self._dates[declared.name_of(requirement)] = max(self.target.as_of, RELEASE_OF_1_15)
+                        add(self.wishes, requirement, f"{name} needs it")
+                self._take_libraries()
+
+    def _requirements_of(self, name: str, release: str) -> List[Requirement]:
+        folder = self.uv.folder()
+        options = [*self._python_options(), *self.uv.build_options(self.target.python)]
+        self.uv.run("pip", "install", "--no-deps", "--target", str(folder), *options, f"{name}=={release}")
+        found = []
+        for path in folder.glob("*.dist-info/METADATA"):
+            for text in email.message_from_bytes(path.read_bytes()).get_all("Requires-Dist", []):
+                try:
+                    found.append(Requirement(text))
+                except InvalidRequirement:
+                    found.append(Requirement(re.split(r"[^\w.-]", text)[0]))
+        return found
+
+    def _floor(self, name: str) -> str:
+        """The oldest release that will do. Learns on the way whether the package is a compiled one."""
+        wish, date = self.wishes[name], self._dates.get(name, self.target.as_of)
+        wheels = self._ask(name, "--only-binary=:all:", "--format=pylock.toml")
+        if wheels and "-none-any.whl" not in wheels:
+            self._wheels_only.add(name)
+        if not wheels and not self._release(name):
+            self.left_out[name] = f"the index has no release of it for Python {self.target.python}"
+            return ""
+        asked = f"{name}{wish.specifier}"
+        floor = (
+            wish.pin
+            or self._release(asked, f"--exclude-newer={date}", python=_PYTHON_OF_THE_CODE)
+            or (not wish.specifier and self._release(name))  # unknown at the time
+            or self._release(asked, "--resolution=lowest")
+            or self._release(name, "--resolution=lowest")
+        )
+        if not self._release(f"{name}>={floor}", *(["--only-binary=:all:"] if name in self._wheels_only else [])):
+            self.left_out[name] = f"the index has no release from {floor} on for Python {self.target.python}"
+            return ""
+        self.contemporaries[name] = floor
+        known = packages.FLOORS.get(name, "0") if self.target.python != _PYTHON_OF_THE_CODE else "0"
+        return max(floor, known, key=Version)
+
+    def advance(self, name: str, installed: str) -> bool:
+        """Moves a package that fails to import on to a time when it knew this Python. False if it is there."""
+        for years in (1, 3):
+            later = self._wheel_at(name, years)
+            if later and Version(later) > Version(installed):
+                self.floors[name] = later
+                self.wishes.setdefault(name, Wish("a neighbour needs it"))
+                return True
+        return False
+
+    def _overrides(self) -> List[str]:
+        """What a neighbour says of these is overruled."""
+        major, minor = Version(self.tensorflow).release[:2]
+        overrides = [f"tensorflow=={self.tensorflow}"]
+        if (major, minor) >= (2, 6):
+            overrides.append(f"keras==2.{minor}.*" if stack.has_keras_2(self.tensorflow) else "keras>=3")
+        return overrides
+
+    def _solve(self, floors: Pins, preferred: Pins) -> Pins:
+        # Earlier lines get their way, and what is compiled can best afford a later release.
+        order = sorted(floors, key=lambda name: (name in self._wheels_only, name))
+        wheel = itself.hollow_wheel(self.uv.folder(), self._with_tensorflow)
+        # Their later releases break these TensorFlows, which do not all say so.
+        caps = ["protobuf<3.21"] * (Version(self.tensorflow) < Version("2.9")) + ["h5py<3"] * self.target.is_reference
+        while True:
+            wanted = [name for name in order if name not in self.left_out]
+            neighbours = [f"{_spelled(name, self.wishes[name])}>={floors[name]}" for name in wanted]
+            options = [
+                *["--resolution=lowest-direct", "--no-emit-package=tf1compat"],
+                *(f"--only-binary={name}" for name in sorted(self._wheels_only)),
+                *["--overrides", self.uv.file(self._overrides())],
+                *["--excludes", self.uv.file({*self._excluded, *self.libraries, *self.left_out})],
+                # uv keeps the releases that it finds in its output file, where they fit.
+                *["--output-file", self.uv.file(lines(preferred))],
+                *self.uv.build_options(self.target.python),
+            ]
+            try:
+                asked = [f"tensorflow=={self.tensorflow}", *neighbours, *caps, wheel.as_uri()]
+                return _pins(self._compile(asked, *options))
+            except Refused as refusal:
+                if not self.give_up_building(refusal.unbuildable):
+                    raise Conflict(
+                        f"the packages conflict with each other or with TensorFlow {self.tensorflow}. Leave one out "
+                        f"with --without, change its release with --with, or choose another --tensorflow. {refusal}"
+                    ) from None
+
+    def give_up_building(self, name: str) -> bool:
+        """Settles for a wheel of another release, or else does without. False if that was done before."""
+        if not name or name in self.left_out:
+            return False
+        if name not in self._wheels_only and self._release(
+            f"{name}>={self.floors.get(name, 0)}", "--only-binary=:all:"
+        ):
+            self._wheels_only.add(name)
+        else:
+            self.left_out[name] = "it has no wheel, and its source does not build on this machine"
+        return True
+
+    def pins(self) -> Pins:
+        of_tensorflow = self._solve({}, {})
+        indirect = set(self._solve(self.floors, {})) - set(of_tensorflow) - set(self.floors)
+        # An old package breaks with the newest of what it depends on.
+        preferred = _each(lambda name: self._wheel_at(name, 0), indirect)
+        libraries = {name: release for name, release in self.libraries.items() if name not in self.left_out}
+        return {**self._solve(self.floors, {name: at for name, at in preferred.items() if at}), **libraries}
