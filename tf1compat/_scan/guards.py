@@ -12,6 +12,7 @@ PROBED = 1  # in a `try` that names the error of a missing name, and goes on
 CAUGHT = 2  # in a `try` that goes on after any error
 FALLBACK = 4  # in a handler of the error of a missing name
 BY_VERSION = 8  # under an `if` about a version, or about whether a name exists
+HIDING = 16  # in a `try` under which a name from before 1.15 stays missing
 
 _MISSING = {"AttributeError", "ImportError", "ModuleNotFoundError", "NameError"}
 _CATCH_AN_IMPORT = {"BaseException", "Exception", "ImportError", "ModuleNotFoundError"}
@@ -40,6 +41,15 @@ def of_try(node: ast.Try) -> int:
         for statement in node.body
     )
     return PROBED if only_looks else CAUGHT
+
+
+def hides_lost_names(node: ast.Try) -> bool:
+    """As at run time: a clause names the error of a missing name, or drops any error unread."""
+    return any(
+        _caught(handler) & {"AttributeError", "ImportError", "ModuleNotFoundError"}
+        or (_caught(handler) & {"BaseException", "Exception", "StandardError"} and not handler.name)
+        for handler in node.handlers
+    )
 
 
 def catches_import(node: ast.Try) -> bool:

@@ -43,7 +43,7 @@ def _has_line(path: str, pattern: "re.Pattern[bytes]") -> bool:
 def _notebook_leftovers(project: Project, path: str, unreadable: List[Unreadable]) -> Iterator[Leftover]:
     findings = survey.scan_file(project, path, unreadable).findings
     for cell, line, verdict in findings:
-        if verdict.status == verdicts.BLOCKS:
+        if verdict.needs_an_edit:
             yield Leftover(line, verdict.subject or verdict.name, f"{verdict.message} {verdict.way_out}", cell)
     needy = [
         found for found in findings if found[2].area == verdicts.TENSORFLOW or found[2].status == verdicts.SUPPLIED

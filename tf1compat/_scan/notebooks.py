@@ -1,9 +1,11 @@
 """The Python in a notebook, with IPython's own syntax taken out and every line in its place."""
 
 import ast
+import collections
 import json
 import re
 import textwrap
+import tokenize
 import warnings
 from typing import Any, Iterator, List, Tuple
 
@@ -11,7 +13,7 @@ from tf1compat._scan.files import MEGABYTE, SOURCE_LIMIT, UnreadableError
 
 _PYTHON_CELL_MAGIC = re.compile(r"%%(capture|debug|prun|python[23]?|time|timeit)\b|%%(write)?file\s.*\.py\s*$")
 _TIMED = re.compile(r"^(\s*(?:[\w, ]+=\s*)?)%(?:prun|time|timeit)\s+(?:-[nrp]\s*\d+\s+|-\w+\s+)*")
-_ESCAPED = re.compile(r"(\s*)((?:[\w, ]+=\s*)?)(?:!(?!=)|%[A-Za-z])")
+_ESCAPED = re.compile(r"(\s*)((?:[\w., ()\[\]'\"]+=\s*)?)(?:!(?!=)|% *[A-Za-z])")
 _HELP = re.compile(r"(\s*)()(?:\?{1,2}[\w.*]+|[\w.*]+\?{1,2})\s*$")
 _BARE_COMMAND = re.compile(r"()()(?:cat|cd|conda|cp|ls|matplotlib|mkdir|mv|pip|rm|run)\s+[\w./~-]")
 
@@ -26,6 +28,17 @@ def _is_python(text: str) -> bool:
     return True
 
 
+def _is_unfinished(lines: List[str]) -> bool:
+    """Whether a bracket, a string or a continued line is still open."""
+    if lines and lines[-1].endswith("\\"):
+        return True
+    try:
+        collections.deque(tokenize.generate_tokens((f"{line.lstrip()}\n" for line in lines).__next__), maxlen=0)
+    except (SyntaxError, tokenize.TokenError) as error:
+        return "EOF" in str(error)
+    return False
+
+
 def _without_magics(cell: str) -> str:
     lines = textwrap.dedent(cell).splitlines()
     first = next((line for line in lines if line.strip() and not line.startswith("#")), "")
@@ -36,11 +49,14 @@ def _without_magics(cell: str) -> str:
     if _is_python("\n".join(lines)):
         return "\n".join(lines)
     kept: List[str] = []
-    is_continued = False
+    is_continued, statement_start = False, 0
     for line in lines:
         line = _TIMED.sub(r"\1", line)
         command = _ESCAPED.match(line) or _HELP.match(line) or _BARE_COMMAND.match(line)
+        if command and not is_continued and _is_unfinished(kept[statement_start:]):
+            command = None  # as for a `%` that continues an expression
         kept.append("" if is_continued else f"{command[1]}{command[2]}None" if command else line)
+        statement_start = len(kept) if command else statement_start
         is_continued = bool(command or is_continued) and line.endswith("\\")
     return "\n".join(kept)
 

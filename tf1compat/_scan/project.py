@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 from typing import Callable, Dict, FrozenSet, List, NamedTuple, Optional, Sequence, Set, Tuple
 
+from tf1compat._catalog import packages, releases
 from tf1compat._catalog import python_names as table
 from tf1compat._scan import files
 
@@ -17,6 +18,8 @@ Aliases = Dict[str, Tuple[str, ...]]
 TENSORFLOW_ROOTS = frozenset(["keras", "tensorflow", "tf_slim"])
 PYTHON2_BUILTINS = frozenset(path.partition(".")[2] for path in table.NAMES if path.startswith("__builtin__."))
 
+_PATH_CHANGE = re.compile(rb"(?m)^[^#\n]*(?:sys\.path(?:\.(?:append|extend|insert)| *\+?=)|addsitedir)(.*)")
+_QUOTED = re.compile(rb"""['"]([^'"\\\0]*)['"]""")
 _DEFINITION = re.compile(rb"(?m)^(?:class|def) +(\w+)")
 _PATCH = re.compile(rb"""(\w+)\.(\w+) *=(?!=)|setattr\( *(?:\w+\.)*(\w+) *, *['"](\w+)|(__builtins__)\[['"](\w+)""")
 
@@ -34,7 +37,9 @@ class Exports(NamedTuple):
 def followed_packages() -> FrozenSet[str]:
     standard = {name.partition(".")[0] for name in os.listdir(os.path.dirname(os.__file__))} - {"test"}
     listed = {path.partition(".")[0] for path in (*table.NAMES, *table.MODULES)}
-    return frozenset({*TENSORFLOW_ROOTS, *listed, *standard, *sys.builtin_module_names, "tf1compat"})
+    return frozenset(
+        {*TENSORFLOW_ROOTS, *listed, *releases.PACKAGES, *standard, *sys.builtin_module_names, "tf1compat"}
+    )
 
 
 def _module_in(folder: Path, module: str) -> Optional[str]:
@@ -44,6 +49,31 @@ def _module_in(folder: Path, module: str) -> Optional[str]:
 
 def _is_package(folder: Path) -> bool:
     return os.path.isfile(folder / "__init__.py")
+
+
+def repository_of(folder: str) -> Optional[str]:
+    start = Path(os.path.abspath(folder))
+    return next((str(above) for above in (start, *start.parents) if (above / ".git").exists()), None)
+
+
+def _has(root: Path, module: str) -> bool:
+    """Whether the module is there, if only as a folder of Python files."""
+    folder = root.joinpath(*module.split("."))
+    return bool(_module_in(root, module) or any(folder.glob("*.py")) or any(folder.glob("*/*.py")))
+
+
+def added_to_path(path: str, content: bytes) -> List[str]:
+    """The folders that a file's changes to `sys.path` may mean."""
+    lines = _PATH_CHANGE.findall(content) if b"sys.path" in content or b"addsitedir" in content else []
+    nearby = [Path.cwd(), *list(Path(os.path.abspath(path)).parents)[:3]] if lines else []
+    tails = {"", *(os.path.join("", *map(os.fsdecode, _QUOTED.findall(line))) for line in lines)}
+    folders = (
+        os.path.normpath(os.path.join(above, part))
+        for above in nearby
+        for tail in tails
+        for part in (tail, tail.lstrip("/"))
+    )
+    return sorted(set(filter(os.path.isdir, folders)))
 
 
 class Project:
@@ -58,13 +88,17 @@ class Project:
         top = Path(os.path.commonpath(list(folders))) if folders else Path.cwd()
         top = Path.cwd() if Path.cwd() in top.parents else top
         folders |= {above for folder in folders for above in folder.parents if above not in top.parents}
-        compiled = [file for folder in folders for kind in ("pyx", "pyd", "so") for file in folder.glob(f"*.{kind}")]
-        self._names = {path.name.partition(".")[0] for path in (*map(Path, paths), *folders, *compiled)}
+        self._top = top
+        self._added: List[Path] = []
+        self._roots: Dict[Tuple[str, str], List[Path]] = {}
+        self._anywhere: Dict[str, List[Path]] = {}
         self._holders: Dict[str, List[Path]] = {}
         for folder in sorted(folders):
-            if folder == top or not _is_package(folder):
-                for entry in folder.glob("*"):
+            is_root = folder == top or not _is_package(folder)
+            for entry in folder.glob("*"):
+                if is_root:
                     self._holders.setdefault(entry.stem, []).append(folder)
+                self._anywhere.setdefault(entry.name.partition(".")[0], []).append(folder)
 
     def find(self, importer: str, module: str, level: int = 0) -> Optional[str]:
         """The user's file that an import in `importer` means, if any."""
@@ -98,11 +132,60 @@ class Project:
                 return os.path.relpath(found)
         return None
 
+    def search_also(self, folders: Sequence[str]) -> None:
+        new = [folder for folder in map(Path, folders) if folder not in self._added]
+        if new:
+            self._added += new
+            self._roots.clear()
+
+    def _roots_of_top(self, importer: str, top: str) -> List[Path]:
+        key = (os.path.dirname(importer), top)
+        if key not in self._roots:
+            self._roots[key] = self._search_roots(importer, top)
+        return self._roots[key]
+
+    def _search_roots(self, importer: str, top: str) -> List[Path]:
+        folder = Path(os.path.abspath(importer)).parent
+        package_parent = next((above for above in (folder, *folder.parents) if not _is_package(above)), folder)
+        if top in followed_packages() or top in packages.PROVIDERS:
+            # A mere folder gives way to an installed package, and a module hides one only from close by.
+            near = [package_parent] if top in followed_packages() else [package_parent, self._top, *self._added]
+            return [root for root in dict.fromkeys(near) if _module_in(root, top)]
+        repository = Path(repository_of(str(folder)) or self._top)
+        above = [parent for parent in folder.parents if repository in (parent, *parent.parents)]
+        for group in (
+            [folder, package_parent],
+            [*self._added, *above, *self._holders.get(top, ())],
+            self._anywhere.get(top, []),
+        ):
+            found = [root for root in dict.fromkeys(group) if _has(root, top)]
+            if found:
+                return found
+        return []
+
+    def roots_of(self, importer: str, module: str) -> List[str]:
+        """The folders from which an absolute import finds a module of the user's, given the right `sys.path`."""
+        return [str(root) for root in self._roots_of_top(importer, module.partition(".")[0]) if _has(root, module)]
+
+    def loaded_by(self, importer: str, module: str, level: int, names: Sequence[str]) -> List[str]:
+        """Each file of the user's that an import may run."""
+        parts = module.split(".") if module else []
+        roots = (
+            list(Path(os.path.abspath(importer)).parents)[level - 1 : level]
+            if level
+            else self._roots_of_top(importer, parts[0])
+        )
+        modules = [".".join(parts[:length]) for length in range(1 - bool(level), len(parts) + 1)]
+        modules += [".".join([*parts, name]) for name in names]
+        found = [_module_in(root, each) for root in roots for each in modules]
+        return list(filter(None, [*found, self.find(importer, module, level)]))
+
     def owns(self, importer: str, top: str) -> bool:
         """Whether `import top` can mean something of the user's, given the right `sys.path` or a build."""
-        if self.find(importer, top):
+        if self._roots_of_top(importer, top) or self.find(importer, top):
             return True
-        return top in self._names and top not in followed_packages()
+        folders = [] if top in packages.PROVIDERS else self._anywhere.get(top, [])
+        return any(file.suffix in (".pyd", ".pyx", ".so") for folder in folders for file in folder.glob(f"{top}.*"))
 
     def defines(self, path: str, names: Sequence[str]) -> bool:
         """Whether all are functions or classes of the file's own, which is far quicker to see than to parse it."""

@@ -88,7 +88,7 @@ class _Rewriter:
         statements_to_rewrite: Dict[Any, List[str]] = {}
         for use in found:
             verdict = verdicts.judge(use.kind, use.paths, use.guard, use.need, False)
-            if verdict is not None and (verdict.status == verdicts.BLOCKS or verdict.needs_python2_flag):
+            if verdict is not None and (verdict.needs_an_edit or verdict.needs_python2_flag):
                 self._leave(
                     use,
                     verdict.subject or verdict.name,

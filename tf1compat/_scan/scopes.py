@@ -58,6 +58,8 @@ class Scope:
         self.module: Scope = parent.module if parent else self
         self.is_class: bool = is_class
         self.aliases: Aliases = {}
+        #: What `numbers` knows of each variable.
+        self.numbers: Dict[str, str] = {}
         self.globals: Set[str] = set()
         self.starred: List[str] = []
         #: Whether an `import *` may have brought names that cannot be seen.

@@ -1,35 +1,16 @@
 """Walks a file's statements in order, binding names as Python would."""
 
 import ast
-from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set, Tuple
+from typing import Any, Callable, Dict, List, Optional, Set, Tuple
 
 from tf1compat._catalog import python_names as table
 from tf1compat._neighbours import depth
-from tf1compat._scan import calls, files, guards, parsing, uses
+from tf1compat._scan import calls, files, guards, numbers, parsing, uses
 from tf1compat._scan.project import Exports, Project, followed_packages
 from tf1compat._scan.scopes import Paths, Scope, catalog_path
 from tf1compat._scan.uses import Use
 
 _BLOCK_FIELDS = ("body", "orelse", "cases")
-
-
-class Import(NamedTuple):
-    module: str
-    level: int
-    names: Tuple[str, ...]  # of `from module import`
-    line: int
-    guard: int
-    is_certain: bool  # it runs whenever its file does
-    cell: int = 0
-
-    @property
-    def top(self) -> str:
-        return "" if self.level else self.module.partition(".")[0]
-
-    @property
-    def is_optional(self) -> bool:
-        """Whether the code goes on without it, or it is the second choice."""
-        return bool(self.guard & (guards.PROBED | guards.CAUGHT | guards.FALLBACK))
 
 
 class Walker(uses.ExpressionWalker):
@@ -39,7 +20,6 @@ class Walker(uses.ExpressionWalker):
         super().__init__()
         self.project, self.path = project, path
         self.functions_defined: Set[str] = set()
-        self.imports: List[Import] = []
         self.gets_numpy_from_neighbour = False
         self._is_conditional = False
         self._pending: List[Tuple[Any, Scope, int]] = []
@@ -68,7 +48,9 @@ class Walker(uses.ExpressionWalker):
             waiting.sort(key=lambda entry: not any(type(node) is ast.Global for node in entry[0].body[:3]))
             for function, parent, self.guard in waiting:
                 self.enter_function(function.args, parent)
+                self.numbers.enter(function, self.scope)
                 self._block(function.body)
+        self.numbers.forget_trees()
         self.scope, self.guard = module, 0
         found, self.uses = self.uses, []  # they hold on to the tree
         return [
@@ -79,15 +61,12 @@ class Walker(uses.ExpressionWalker):
             if use.kind != uses.METHOD or self._may_apply(use)
         ]
 
-    @property
-    def is_certain(self) -> bool:
-        """Whether the statement at hand runs whenever its file does."""
-        return not self._is_conditional and self.scope is self.scope.module
-
     def _may_apply(self, use: Use) -> bool:
         """A method's name says little about its object: leaves out what is plainly something else."""
         name, receiver = use.paths[0], use.node.value
         receiver_name = getattr(receiver, "id", None) or getattr(receiver, "attr", None) or calls.called_name(receiver)
+        if name in uses.OF_PACKAGES:
+            return self._is_of_package(use)
         if name in ("A", "H"):
             is_sparse_file = any("sparse" in path for paths in self.scope.aliases.values() for path in paths)
             return is_sparse_file and receiver_name not in ("self", "todense", "sum", "mean", "mat", "matrix")
@@ -101,6 +80,12 @@ class Walker(uses.ExpressionWalker):
             return all(isinstance(calls.literal(argument), str) for argument in use.call.args)
         return name != "fromstring" or "array" in self.scope.aliases
 
+    def _is_of_package(self, use: Use) -> bool:
+        name, receiver = use.paths[0], use.node.value
+        receiver_name = getattr(receiver, "id", None) or getattr(receiver, "attr", "")
+        is_ours = receiver_name == "self" or receiver_name.lower().endswith(("def", "proto"))
+        return not is_ours and any(found.top == uses.OF_PACKAGES[name] for found in self.imports)
+
     def _block(self, statements: List[Any]) -> None:
         for statement in statements:
             handler = self._handlers.get(type(statement))
@@ -111,6 +96,8 @@ class Walker(uses.ExpressionWalker):
             else:
                 fields = statement._fields
                 self.walk(*[getattr(statement, field) for field in fields if field not in _BLOCK_FIELDS])
+                if type(statement) is ast.For:
+                    self.numbers.iterate(statement.target, statement.iter, self.scope)
                 for field in _BLOCK_FIELDS:
                     if field in fields:
                         self._branch(getattr(statement, field), 0)
@@ -144,12 +131,12 @@ class Walker(uses.ExpressionWalker):
     def _with(self, node: ast.With) -> None:
         self.walk(node.items)
         is_suppressed = guards.suppresses_import(node)
-        self._watched(node.body, guards.PROBED * is_suppressed, is_suppressed)
+        self._watched(node.body, (guards.PROBED | guards.HIDING) * is_suppressed, is_suppressed)
 
     def _try(self, node: ast.Try) -> None:
         guard = guards.of_try(node)
         self.tries += bool(node.handlers)
-        self._watched(node.body, guard, guards.catches_import(node))
+        self._watched(node.body, guard | guards.HIDING * guards.hides_lost_names(node), guards.catches_import(node))
         for handler in node.handlers:
             self.walk(handler.type)
             if handler.name:
@@ -162,6 +149,7 @@ class Walker(uses.ExpressionWalker):
     def _function(self, node: ast.FunctionDef) -> None:
         self.walk(node.decorator_list, node.args, node.returns)
         self._bind(node.name, ())
+        self.numbers.define(node)
         self.functions_defined.add(node.name)
         self._pending.append((node, self.scope, self.guard & (guards.BY_VERSION | guards.FALLBACK)))
 
@@ -209,6 +197,7 @@ class Walker(uses.ExpressionWalker):
         self.walk(node.value)
         paths = self._value_of(node.value)
         for target in node.targets:
+            self.numbers.assign(target, node.value, self.scope)
             self._assign_to(target, node.value, paths)
 
     def _annotated(self, node: ast.AnnAssign) -> None:
@@ -221,17 +210,17 @@ class Walker(uses.ExpressionWalker):
         term = node.value.left if isinstance(node.value, ast.BinOp) else node.value
         if isinstance(node.op, ast.Add) and calls.holds(term, self.scope.lookup) == calls.FETCHED:
             self.pattern(uses.FETCHED_SUM, node)
+        # In place, an array keeps its dtype.
+        elif self.numbers.in_arithmetic(node.target, node.op, node.value, self.scope) == numbers.SMALL_INTEGERS:
+            self.pattern(numbers.SMALL_INTEGERS, node)
 
     def _is_followed(self, module: str) -> bool:
         top = module.partition(".")[0]
         return top in followed_packages() and self.project.find(self.path, top) is None
 
-    def _note_import(self, node: ast.stmt, module: str, level: int = 0, names: Tuple[str, ...] = ()) -> None:
-        self.imports.append(Import(module, level, names, node.lineno, self.guard, self.is_certain))
-
     def _import(self, node: ast.Import) -> None:
         for alias in node.names:
-            self._note_import(node, alias.name)
+            self.imports.append(uses.Import(alias.name, 0, (), node.lineno, self.guard))
             top = alias.name.partition(".")[0]
             if self._is_followed(top):
                 self.uses.append(Use(uses.IMPORT, (alias.name,), node, self.guard, self.import_need))
@@ -241,7 +230,8 @@ class Walker(uses.ExpressionWalker):
 
     def _import_from(self, node: ast.ImportFrom) -> None:
         module = node.module or ""
-        self._note_import(node, module, node.level, tuple(alias.name for alias in node.names))
+        names = tuple(alias.name for alias in node.names)
+        self.imports.append(uses.Import(module, node.level, names, node.lineno, self.guard))
         if node.level or not self._is_followed(module):
             self._import_from_neighbour(node)
             return

@@ -5,7 +5,8 @@ import functools
 from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set, Tuple
 
 from tf1compat._catalog import python_names as table
-from tf1compat._scan import calls, guards
+from tf1compat._catalog import releases
+from tf1compat._scan import calls, guards, numbers
 from tf1compat._scan.project import followed_packages
 from tf1compat._scan.scopes import Paths, Scope, catalog_path, split_chain
 
@@ -19,14 +20,18 @@ PATTERN = "pattern"  # its path is one of the following
 
 SHUFFLE_REPEAT = "shuffle().repeat()"
 FETCHED_SUM = "adding up fetched values"
-SCALAR_ARITHMETIC = "arithmetic with a NumPy scalar"
 ARRAY_OF_TENSORS = "np.array of tensors"
 AXIS_FIRST = "tf.concat or tf.split with the axis first"
 UNIVERSAL_NEWLINES = "open() with mode U"
 
-_METHODS = frozenset([*table.METHODS, *table.PYTHON2_METHODS])
+#: Attributes that a neighbour's objects lost, and that neighbour.
+OF_PACKAGES = {name: package for name, package in releases.ATTRIBUTES}
+_METHODS = frozenset([*table.METHODS, *table.PYTHON2_METHODS, *OF_PACKAGES])
 _ADAPTED = frozenset(path for path, row in table.NAMES.items() if row.when)
-_SCALAR_MAKERS = frozenset(f"numpy.{name}" for name in "exp float64 log log10 log2 power sqrt".split())
+_BY_KEYWORD = {path: row.most_positional for path, row in releases.NAMES.items() if row.most_positional is not None}
+_LOADS_BY_NAME = frozenset(
+    "execfile load_module load_source locate run_module run_path spec_from_file_location".split()
+)
 _NOT_CHILDREN = frozenset("ctx op ops attr id arg conversion kind lineno is_async type_comment name".split())
 _LEAVES = frozenset([type(None), *(type(ast.parse(text, mode="eval").body) for text in ("1", "''", "b''", "None"))])
 
@@ -40,6 +45,24 @@ class Use(NamedTuple):
     root: Paths = ()  # what the leftmost name stands for
     call: Optional[ast.Call] = None
     scope: Optional[Scope] = None
+
+
+class Import(NamedTuple):
+    module: str
+    level: int
+    names: Tuple[str, ...]  # of `from module import`
+    line: int
+    guard: int
+    cell: int = 0
+
+    @property
+    def top(self) -> str:
+        return "" if self.level else self.module.partition(".")[0]
+
+    @property
+    def is_optional(self) -> bool:
+        """Whether the code goes on without it, or it is the second choice."""
+        return bool(self.guard & (guards.PROBED | guards.CAUGHT | guards.FALLBACK))
 
 
 def _find_child_fields(kind: Any) -> Tuple[str, ...]:
@@ -57,11 +80,16 @@ class ExpressionWalker:
         self.tries = 0  # how many `try` statements are around, handlers included
         self.import_need = calls.NO
         self.uses: List[Use] = []
+        self.imports: List[Import] = []
+        #: Whether it loads a module whose name is computed.
+        self.imports_by_name = False
+        self.numbers = numbers.Numbers(self.paths_of)
         self.assigned_paths: Set[str] = set()
         self._special: Dict[type, Callable[[Any, List[Any]], None]] = {
             ast.Attribute: self._attribute,
             ast.Call: self._call,
             ast.BinOp: self._arithmetic,
+            ast.FormattedValue: self._field,
             ast.IfExp: self._choice,
             ast.Lambda: self._lambda,
             **dict.fromkeys([ast.DictComp, ast.GeneratorExp, ast.ListComp, ast.SetComp], self._comprehension),
@@ -94,8 +122,9 @@ class ExpressionWalker:
         root, attributes = split_chain(node)
         return self.scope.resolve(root.id, self.scope.lookup(root.id), attributes) if type(root) is ast.Name else ()
 
-    def pattern(self, which: str, node: ast.AST) -> None:
-        self.uses.append(Use(PATTERN, (which,), node, self.guard))
+    def pattern(self, which: Optional[str], node: ast.AST) -> None:
+        if which:
+            self.uses.append(Use(PATTERN, (which,), node, self.guard))
 
     def _attribute(self, node: ast.Attribute, stack: List[Any]) -> None:
         if type(node.ctx) is ast.Load:
@@ -116,6 +145,8 @@ class ExpressionWalker:
             stack.append(root)
         if paths:
             need = calls.needs_adapter(paths[0], call, self.scope.lookup) if paths[0] in _ADAPTED else calls.NO
+            if call and paths[0] in _BY_KEYWORD:
+                need = calls.YES if len(call.args) > _BY_KEYWORD[paths[0]] else calls.NO
             if paths[0] not in self.assigned_paths:
                 self.uses.append(Use(NAME, paths, node, self.guard, need, roots, call, self.scope))
         elif not _METHODS.isdisjoint(attributes):
@@ -135,6 +166,9 @@ class ExpressionWalker:
         name = function.attr if type(function) is ast.Attribute else getattr(function, "id", "")
         if name in _TELLING_CALLS and (node.args or name == "repeat"):
             _TELLING_CALLS[name](self, node, paths)
+        self.imports_by_name |= name in _LOADS_BY_NAME
+        if not paths:
+            self.pattern(self.numbers.in_call(node, name, self.scope), node)
 
     def _repeat(self, call: Any, paths: Paths) -> None:
         if calls.called_name(getattr(call.func, "value", None)) == "shuffle":
@@ -170,9 +204,14 @@ class ExpressionWalker:
             self.uses.append(Use(NAME, tuple(f"{owner}.{name}" for owner in owners), call, self.guard))
 
     def _import_module(self, call: ast.Call, paths: Paths) -> None:
-        imported = self.imported_by_string(call)
+        name, imported = calls.literal(call.args[0]), self.imported_by_string(call)
+        if isinstance(name, str) and all(part.isidentifier() for part in name.split(".")):
+            # It may well be written on the way, so it is followed but not asked for.
+            self.imports.append(Import(name, 0, (), call.lineno, self.guard | guards.CAUGHT))
+        else:
+            self.imports_by_name = True
         if imported:
-            self.uses.append(Use(IMPORT_BY_STRING, (calls.literal(call.args[0]),), call, self.guard, self.import_need))
+            self.uses.append(Use(IMPORT_BY_STRING, (name,), call, self.guard, self.import_need))
 
     @staticmethod
     def imported_by_string(node: Any) -> Paths:
@@ -186,10 +225,11 @@ class ExpressionWalker:
 
     def _arithmetic(self, node: ast.BinOp, stack: List[Any]) -> None:
         stack += (node.left, node.right)
-        for scalar, other in ((node.right, node.left), (node.left, node.right)):
-            if type(scalar) is ast.Call and scalar.args and calls.literal(scalar.args[0]) is not None:
-                if calls.literal(other) is None and not _SCALAR_MAKERS.isdisjoint(self.paths_of(scalar.func)):
-                    self.pattern(SCALAR_ARITHMETIC, scalar)
+        self.pattern(self.numbers.in_arithmetic(node.left, node.op, node.right, self.scope), node)
+
+    def _field(self, node: ast.FormattedValue, stack: List[Any]) -> None:
+        stack += (node.value, node.format_spec)
+        self.pattern(self.numbers.in_field(node, self.scope), node)
 
     def guard_of_test(self, test: ast.expr) -> int:
         stack: List[Any] = [test]
@@ -229,6 +269,7 @@ class ExpressionWalker:
         outer, self.scope = self.scope, Scope(self.scope)
         for index, loop in enumerate(node.generators):
             self.walk(loop.ifs, loop.target, loop.iter if index else None)
+            self.numbers.iterate(loop.target, loop.iter, self.scope)
         self.walk(*([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]))
         self.scope = outer
 

@@ -4,24 +4,38 @@ import functools
 from typing import NamedTuple, Optional
 
 from tf1compat import _catalog
+from tf1compat._catalog import packages, releases
 from tf1compat._catalog import python_names as table
 from tf1compat._catalog.rows import Entry
-from tf1compat._scan import calls, guards, uses
+from tf1compat._scan import calls, guards, installed, numbers, uses
 from tf1compat._scan.scopes import Paths, catalog_path
 
 WORKS, SUPPLIED, DIFFERS, BLOCKS = STATUSES = ("works", "supplied", "differs", "blocks")
-TENSORFLOW, PYTHON2 = "tensorflow", "python2"
+TENSORFLOW, PYTHON2, SOURCE = "tensorflow", "python2", "source"
+# Why a blocker may not stand in the way.
+FAILED_BEFORE = "failed before"  # on 1.15 too, so the runs of its authors did not come to it
+ABSENT = "absent"  # its package is not installed
+RELEASE = "release"  # another release of its package has it
+AS_A_SCRIPT = "as a script"  # importing the file works
+ABOUT_PACKAGES = (ABSENT, RELEASE)
+NOT_INSTALLED = "is not installed."
 NOT_IN_1_15 = "is not part of TensorFlow 1.15."
 
 
 class Verdict(NamedTuple):
     name: str
-    area: str  # tensorflow, numpy, scipy, stdlib or python2
+    area: str  # tensorflow, stdlib, python2, source, or the import name of a package
     status: str
     message: str = ""  # completes a sentence about `subject`
     way_out: str = ""
     needs_python2_flag: bool = False
     subject: str = ""  # the namespace that decides, if not the name itself
+    proviso: str = ""
+
+    @property
+    def needs_an_edit(self) -> bool:
+        """Whether it blocks, and no other environment would help."""
+        return self.status == BLOCKS and self.proviso not in ABOUT_PACKAGES
 
     @property
     def sentence(self) -> str:
@@ -39,15 +53,37 @@ _PATTERNS = {
         DIFFERS,
         "stays float32 or int32 under NumPy 2, so a long sum loses digits or overflows. Add float(x) or int(x).",
     ),
-    uses.SCALAR_ARITHMETIC: (
+    numbers.SCALAR_ARITHMETIC: (
         "numpy",
         DIFFERS,
         "turns a float32 array into float64 under NumPy 2. Use the math module, or wrap the scalar in float().",
+    ),
+    numbers.SMALL_INTEGERS: (
+        "numpy",
+        DIFFERS,
+        "stays at 8 or 16 bits under NumPy 2, and wraps around: 200 + 200 is 144. Convert with int() or .astype first.",
+    ),
+    numbers.SCALARS_AS_TEXT: (
+        "numpy",
+        DIFFERS,
+        "read np.float32(0.5) for 0.5 under NumPy 2, in a list, tuple or dict. Use .tolist() or float().",
+    ),
+    numbers.SPARSE_ORDER: (
+        "scipy",
+        DIFFERS,
+        "is by row after this, and was by column before SciPy 1.11. That matters if you pick entries by position.",
     ),
     uses.ARRAY_OF_TENSORS: (TENSORFLOW, DIFFERS, "raises an error after 1.15. Keep the list, or use tf.stack."),
     uses.AXIS_FIRST: (TENSORFLOW, BLOCKS, "has the order of arguments from before 1.0, which fails on 1.15 too."),
     uses.UNIVERSAL_NEWLINES: ("stdlib", SUPPLIED, "was removed from Python."),
 }
+_SINCE = {
+    **dict.fromkeys(
+        [uses.FETCHED_SUM, numbers.SCALAR_ARITHMETIC, numbers.SCALARS_AS_TEXT, numbers.SMALL_INTEGERS], (2,)
+    ),
+    numbers.SPARSE_ORDER: (1, 11),
+}
+_SETUP = "`tf1compat setup` builds an environment with"
 _WAYS_OUT = {uses.AXIS_FIRST: "Write tf.concat(values, axis), and tf.split(value, number, axis)."}
 
 
@@ -66,15 +102,15 @@ def _shown(path: str) -> str:
 
 def _of_tensorflow(path: str, guard: int, is_put_off: bool) -> Verdict:
     decided, entry = _catalog.lookup(path)
-    if entry and entry.is_lost and guard == guards.CAUGHT:
+    if entry and entry.is_lost and guard & guards.HIDING and not guard & guards.PROBED:
         message = "is missing as on 1.15, since the `try` around it would catch the error."
         return Verdict(_shown(decided), TENSORFLOW, DIFFERS, message)
-    if entry is None or (entry.is_lost and guard):
-        is_expected = bool(guard) or decided.endswith(("__", "._major_api_version"))
+    if entry is None or (entry.is_lost and guard & (guards.HIDING | guards.BY_VERSION | guards.FALLBACK)):
+        is_expected = bool(guard & ~guards.HIDING) or decided.endswith(("__", "._major_api_version"))
         if is_expected:
             return Verdict(_shown(decided), TENSORFLOW, WORKS, "behaves as on 1.15, which lacks it.")
         way_out = "Use the name that 1.15 has for it. A TF2 package should be left out with --exclude."
-        return Verdict(_shown(decided), TENSORFLOW, BLOCKS, NOT_IN_1_15, way_out)
+        return Verdict(_shown(decided), TENSORFLOW, BLOCKS, NOT_IN_1_15, way_out, proviso=FAILED_BEFORE)
     if entry.status == _catalog.UNSUPPORTED:
         blocker = Verdict(_shown(path), TENSORFLOW, BLOCKS, entry.reason, entry.way_out, subject=_shown(decided))
         if is_put_off:
@@ -102,10 +138,52 @@ def is_idle(row: Entry, guard: int) -> bool:
     return bool(guard & guards.FALLBACK or row.python2 and guard & (guards.PROBED | guards.BY_VERSION))
 
 
+def _of_change(name: str, package: str, change: releases.Change, guard: int) -> Verdict:
+    if installed.is_before(package, change.since):
+        return Verdict(name, package, WORKS)
+    message = f"{change.what} in {package} {'.'.join(map(str, change.since))}."
+    proviso = RELEASE if installed.find(package) else ABSENT
+    status = DIFFERS if change.is_silent or guard & guards.BY_VERSION else BLOCKS
+    verdict = Verdict(name, package, status, message, f"{_SETUP} an earlier release.", proviso=proviso)
+    return _unless_probed(verdict, guard)
+
+
+def of_absent(top: str) -> Verdict:
+    package = packages.provider(top)
+    if installed.is_standard(top):
+        way_out = "It came with another Python, or for another system."
+    elif package:
+        way_out = f"{_SETUP} the packages that the code imports."
+    else:
+        way_out = "Name its package in requirements.txt and run `tf1compat setup`, or put its folder on PYTHONPATH."
+    return Verdict(top, top, BLOCKS, NOT_INSTALLED, way_out, proviso=ABSENT)
+
+
+def of_encoding(is_in_comments: bool) -> Verdict:
+    way_out = "Save it as UTF-8, or name its encoding in its first line: # coding: latin-1"
+    message = "is not UTF-8, and declares no other encoding, so Python refuses it."
+    return Verdict("the file", SOURCE, BLOCKS, message, way_out, proviso=AS_A_SCRIPT * is_in_comments)
+
+
+@functools.lru_cache(maxsize=1 << 12)
+def as_installed(verdict: Verdict) -> Verdict:
+    """Takes back what holds only for a later release than this Python has."""
+    if verdict.name in _SINCE:
+        is_spared = installed.is_before(verdict.area, _SINCE[verdict.name])
+    elif verdict.name in releases.REMOVED:
+        is_spared = installed.is_before(verdict.name.partition(".")[0], releases.REMOVED[verdict.name])
+    else:
+        return verdict
+    return Verdict(verdict.name, verdict.area, WORKS) if is_spared else verdict
+
+
 def _of_python(path: str, guard: int, need: int) -> Verdict:
     top = path.partition(".")[0]
     decided, row = table.lookup(path)
-    area = top if top in ("numpy", "scipy") else "stdlib"
+    area = "protobuf" if top == "google" else top if top in packages.PROVIDERS else "stdlib"
+    changed, change = releases.lookup(path)
+    if row is None and change and (change.most_positional is None or need == calls.YES):
+        return _of_change(changed, top, change, guard)
     if row is None or (row.repair and need != calls.YES):
         return Verdict(path, area, WORKS)
     name, area = decided.replace("__builtin__.", ""), PYTHON2 if row.python2 else area
@@ -120,6 +198,9 @@ def _of_python(path: str, guard: int, need: int) -> Verdict:
 
 
 def _of_method(name: str, guard: int, in_notebook: bool) -> Verdict:
+    if name in uses.OF_PACKAGES:
+        package = uses.OF_PACKAGES[name]
+        return _of_change(f".{name}", package, releases.ATTRIBUTES[name, package], guard)
     if name in table.PYTHON2_METHODS:
         is_guarded = guard & (guards.PROBED | guards.FALLBACK | guards.BY_VERSION)
         return (
@@ -142,7 +223,8 @@ def _of_path(path: str, guard: int, need: int, is_import: bool) -> Optional[Verd
 @functools.lru_cache(maxsize=1 << 14)
 def judge(kind: str, paths: Paths, guard: int, need: int, in_notebook: bool) -> Optional[Verdict]:
     if kind == uses.PATTERN:
-        return Verdict(paths[0], *_PATTERNS[paths[0]], _WAYS_OUT.get(paths[0], ""))
+        proviso = FAILED_BEFORE * (paths[0] == uses.AXIS_FIRST)
+        return Verdict(paths[0], *_PATTERNS[paths[0]], _WAYS_OUT.get(paths[0], ""), proviso=proviso)
     if kind == uses.NAMESAKE:
         return None
     if kind == uses.METHOD:
