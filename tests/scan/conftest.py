@@ -1,3 +1,5 @@
+import importlib
+import importlib.machinery
 import json
 import subprocess
 import textwrap
@@ -5,6 +7,7 @@ import textwrap
 import pytest
 
 from tf1compat import _cli
+from tf1compat._scan import installed, verdicts
 
 
 class Folder:
@@ -36,3 +39,41 @@ class Folder:
 def folder(tmp_path, monkeypatch, capsysbinary):
     monkeypatch.chdir(tmp_path)
     return Folder(tmp_path, capsysbinary)
+
+
+class Site:
+    """Packages that `scan` takes for installed, ahead of the real ones, which this process may have imported."""
+
+    def __init__(self, path):
+        self.path, self.hidden = path, set()
+
+    def install(self, name, release, source=""):
+        (self.path / name).mkdir()
+        (self.path / name / "__init__.py").write_text(source)
+        (self.path / f"{name}-{release}.dist-info").mkdir()
+        self.forget()
+
+    def hide(self, *names):
+        self.hidden.update(names)
+        self.forget()
+
+    @staticmethod
+    def forget():
+        importlib.invalidate_caches()
+        for function in (installed.release, verdicts.as_installed, verdicts.judge):
+            function.cache_clear()
+
+
+@pytest.fixture
+def site(tmp_path_factory, monkeypatch):
+    site, find = Site(tmp_path_factory.mktemp("environment") / "site-packages"), installed.find
+    site.path.mkdir()
+
+    def find_here_first(top):
+        here = importlib.machinery.PathFinder.find_spec(top, [str(site.path)])
+        return here or (None if top in site.hidden else find(top))
+
+    monkeypatch.setattr(installed, "find", find_here_first)
+    site.forget()
+    yield site
+    site.forget()

@@ -42,7 +42,7 @@ def obstacles(folder, source, **neighbours):
         ("import scipy as sp\nsp.misc.imread(x)", "scipy.misc.imread", "supplied"),
         ("import scipy as sp\nsp.zeros(1)", "scipy.zeros", "supplied"),
         ("import os\nfrom collections import Mapping", "collections.Mapping", "supplied"),
-        ("import os\nimport imghdr", "imghdr", "blocks"),
+        ("import scipy\nscipy.special.hyp1f2", "scipy.special.hyp1f2", "blocks"),
         ("import os\nimport cPickle", "cPickle", "supplied"),
         ("import os\nxrange(1)", "xrange", "supplied"),
         ("import os\nprint 'a'", "a print statement", "supplied"),
@@ -50,7 +50,8 @@ def obstacles(folder, source, **neighbours):
         ("import os\nd.iteritems()", ".iteritems()", "supplied"),
     ],
 )
-def test_use_is_sorted(folder, source, name, status):
+def test_use_is_sorted(folder, site, source, name, status):
+    site.install("numpy", "2.3.0"), site.install("scipy", "1.16.0")
     assert obstacles(folder, source) == [(2, name, status)]
     assert folder.run("scan", "script.py")[0] == (status == "blocks")
 
@@ -114,8 +115,8 @@ def test_a_blocker_with_a_fallback_does_not_block(folder):
         b"\xef\xbb\xbfimport numpy as np\nif '\xc3\xa9':\n    np.int",
         b"import numpy as np\r\nif 1:\r\n\tnp.int\r\n",
         b"import numpy as np\rif 1:\r\tnp.int\r",
-        b"import numpy as np # coding: latin-1\nif '\xe9':\n    np.int",
-        b"import numpy as np\nif 1:  # \xe9\x85\x0c\n    np.int",
+        b"# coding: latin-1\nimport numpy as np; '\xe9'\nnp.int",
+        b"# coding: latin-1\nimport numpy as np  # \xe9\x85\x0c\nnp.int",
     ],
 )
 def test_how_a_file_is_saved_changes_nothing(folder, source):
@@ -228,6 +229,10 @@ def test_neither_tensorflow_nor_the_code_is_run(folder):
         ("import tensorflow as tf\ntf.mul", "supplied", ""),
         ("import tensorflow as tf\ntry: tf.mul\nexcept AttributeError: pass", "works", "as on 1.15"),
         ("import tensorflow as tf\ntry: tf.mul(a, b)\nexcept Exception: pass", "differs", "missing as on 1.15"),
+        ("import tensorflow as tf\ntry: tf.mul(a, b)\nexcept Exception as error: print(error)", "supplied", ""),
+        ("import tensorflow as tf\ntry: tf.mul\nexcept Exception as error: pass", "supplied", ""),
+        ("import tensorflow as tf\ntry: tf.mul(a, b)\nexcept: raise", "differs", "missing as on 1.15"),
+        ("import tensorflow as tf\ntry: tf.mul(a, b)\nexcept NameError: pass", "supplied", ""),
         ("from tensorflow.contrib.learn.python.learn.utils import gc", "differs", "The import succeeds"),
     ],
 )

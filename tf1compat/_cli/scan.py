@@ -147,7 +147,7 @@ def _remarks(survey: Survey, result: Assessment, shows_all: bool) -> Iterator[st
     )
     if result.blocked_scripts:
         shown = _some(result.blocked_scripts, len(result.blocked_scripts) if shows_all else 2)
-        yield f"Blocked, but not part of this verdict: {counted(len(result.blocked_scripts), 'other script')} ({shown})."
+        yield f"Blocked, but outside this verdict: {counted(len(result.blocked_scripts), 'other script')} ({shown})."
     environment = os.path.join(_project.DEFAULT_ENVIRONMENT, "")
     if os.path.isdir(environment) and not os.path.samefile(environment, sys.prefix):
         yield f"This is about the packages of {sys.executable}. For those in {environment}, scan with its Python."
@@ -160,7 +160,7 @@ def _remarks(survey: Survey, result: Assessment, shows_all: bool) -> Iterator[st
 
 def _conclusion(result: Assessment, may_fail: bool) -> str:
     if result.stoppers:
-        return f"blocked, by the {counted(len(result.stoppers), 'use')} under Blocks."
+        return f"blocked. See the {counted(len(result.stoppers), 'use')} under Blocks."
     if result.unreadable:
         return f"incomplete. Nothing blocks, but {counted(len(result.unreadable), 'source')} could not be read."
     return "ready, unless the run comes to a line that fails: see above." if may_fail else "ready. Nothing blocks."

@@ -6,7 +6,7 @@ import warnings
 from typing import Any, Optional
 
 from tf1compat import _neighbours, _old_keras, _patches
-from tf1compat._redirect import settings, sources
+from tf1compat._redirect import old_libraries, settings, sources
 
 _MACHINERY = ("tf1compat._old_keras.loading", "tf1compat._redirect", "tf1compat.v1._")
 _DEPRECATION_PHRASES = ("is deprecated", "are deprecated", "contrib module will not be included")
@@ -30,8 +30,10 @@ def _without_machinery(traceback: Optional[types.TracebackType]) -> Optional[typ
     return traceback
 
 
-def print_hint(error: BaseException) -> None:
+def print_hint(error: BaseException, in_notebook: bool = False) -> None:
     hint = _neighbours.hint(error)
+    if isinstance(error, Exception):
+        hint = old_libraries.hint(error, hint, in_notebook)
     if hint:
         print(f"tf1compat: {hint}", file=sys.stderr)
 

@@ -10,7 +10,7 @@ import sys
 from typing import Collection, List, Sequence, Set, Tuple
 
 from tf1compat import _project
-from tf1compat._scan import files, installed, verdicts
+from tf1compat._scan import files, installed, numbers, verdicts
 from tf1compat._scan.project import repository_of
 from tf1compat._scan.survey import FileReport, Survey
 
@@ -58,7 +58,7 @@ def likeliest(survey: Survey, candidates: Sequence[FileReport], folder: str) -> 
         depth = os.path.relpath(report.path, folder).count(os.sep)
         score = rank_of_name(report.path) + (_stem(report.path) in mentioned) - depth / 2
         is_script = not files.is_notebook(report.path)
-        return report.path in with_tensorflow, is_script, score, "train" in _stem(report.path), report.is_program
+        return report.path in with_tensorflow, is_script, score, _stem(report.path) == "train", report.is_program
 
     return max(candidates, key=likelihood)
 
@@ -112,6 +112,8 @@ def _flags(survey: Survey, loaded: Collection[str], held: _project.Project) -> L
     reports = [report for report in survey.files if report.path in loaded]
     given = {verdict for report in reports for _, _, verdict in report.findings}
     flags = ["--python2"] if not held.python2 and any(verdict.needs_python2_flag for verdict in given) else []
+    if any(verdict.name == numbers.PICKLED_LOAD and verdict.status != verdicts.WORKS for verdict in given):
+        flags.append("--allow-pickle")
     tops = {
         use.top
         for report in reports
@@ -130,7 +132,10 @@ def command(survey: Survey, entry: FileReport) -> str:
     flags = _flags(survey, loaded, held or _project.Project(""))
     if files.is_notebook(script):
         include = [flag for flag in flags if not flag.startswith("--")]
-        return "%load_ext tf1compat" + (f"\nimport tf1compat; tf1compat.install(include={include})" if include else "")
+        arguments = ", ".join(
+            [f"include={include}"] * bool(include) + ["allow_pickle=True"] * ("--allow-pickle" in flags)
+        )
+        return "%load_ext tf1compat" + f"\nimport tf1compat; tf1compat.install({arguments})" * bool(arguments)
     home, here = os.path.dirname(script), os.getcwd()
     repository = repository_of(home)
     start = here if not repository or os.path.join(here, "").startswith(os.path.join(repository, "")) else repository

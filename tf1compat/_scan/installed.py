@@ -37,7 +37,7 @@ def find(top: str) -> Optional[ModuleSpec]:
 
 def is_standard(top: str) -> bool:
     """Whether it belongs to the standard library of Python 2 or 3."""
-    if top in standard_modules.NAMES or (top in table.MODULES and top not in packages.PROVIDERS):
+    if top in standard_modules.NAMES or (top in table.MODULES and top not in (*table.PACKAGES, *packages.PROVIDERS)):
         return True
     origin = str(getattr(find(top), "origin", ""))
     is_shipped = os.path.realpath(origin).startswith(_STANDARD_LIBRARY) and "-packages" not in origin

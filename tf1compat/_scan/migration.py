@@ -61,6 +61,9 @@ def _plan_file(project: Project, path: str, habits: rewriting.Habits) -> Tuple[O
         new_text, leftovers = depth.with_room_if_needed(lambda: rewriting.rewrite(project, path, text, habits))
     except RecursionError as error:
         raise UnreadableError("nested too deeply") from error
+    if path.endswith("_pb2.py") and "_descriptor.FieldDescriptor(" in text:
+        advice = "is from an old protoc, and loads only under `tf1compat run`. Generate it again from its .proto file."
+        leftovers = [*leftovers, Leftover(1, "the file", advice)]
     if new_text == text:
         return None, leftovers
     if (

@@ -19,11 +19,13 @@ BOXED = "boxed"  # a list, tuple or dict of scalars
 SMALL_BOXED = "small boxed"
 COO = "coo"
 TENSOR = "tensor"
+LOADED = "loaded"  # by np.load, without allow_pickle
 
 SMALL_INTEGERS = "arithmetic with a small integer"
 SCALAR_ARITHMETIC = "arithmetic with a NumPy scalar"
 SCALARS_AS_TEXT = "NumPy scalars as text"
 SPARSE_ORDER = "the order of a COO matrix's entries"
+PICKLED_LOAD = "np.load of a pickle"
 
 _DEPTH = 5
 _DTYPES = {
@@ -40,7 +42,7 @@ _FUNCTIONS = frozenset("cos exp float64 log log10 log2 power sin sqrt square tan
 _REDUCTIONS = frozenset("argmax argmin average mean median norm percentile prod std sum var".split())
 _EXTREMES = frozenset("amax amin max min".split())
 _KEEPING = frozenset("array asarray clip copy flatten ravel reshape sort squeeze transpose unique".split())
-_NO_ARRAYS = frozenset("dtype finfo iinfo load ndim RandomState randint shape size".split())
+_NO_ARRAYS = frozenset("dtype finfo iinfo ndim RandomState randint shape size".split())
 _GROWING = (ast.Add, ast.LShift, ast.Mult, ast.Pow, ast.Sub)
 _DISPLAYS = (ast.List, ast.Set, ast.Tuple)
 #: Calls that turn their arguments into text, or may.
@@ -50,6 +52,10 @@ _WRITERS = frozenset("debug format info pprint print repr str".split())
 def _dtype(node: ast.expr) -> str:
     name = getattr(node, "attr", None) or getattr(node, "id", None) or calls.literal(node)
     return _DTYPES.get(name.lstrip("<>="), "") if isinstance(name, str) else ""
+
+
+def allows_pickle(load: ast.Call) -> bool:
+    return len(load.args) > 2 or any(keyword.arg in ("allow_pickle", None) for keyword in load.keywords)
 
 
 def _boxed(item: str) -> str:
@@ -121,6 +127,8 @@ class Numbers:
         return first if name in ("abs", "round") else ""
 
     def _of_numpy(self, name: str, call: ast.Call, scope: Scope, depth: int) -> str:
+        if name == "load":
+            return "" if allows_pickle(call) else LOADED
         dtypes = [*call.args[1:], *(keyword.value for keyword in call.keywords if keyword.arg == "dtype")]
         declared = next(filter(None, map(_dtype, dtypes)), "")
         if declared:
@@ -214,6 +222,8 @@ class Numbers:
                     self._passed[name, index] = kind
         elif name in ("astype", "sum_duplicates"):
             return SPARSE_ORDER if self.kind(getattr(call.func, "value", None), scope) == COO else None
+        elif name == "item" and not call.args:
+            return PICKLED_LOAD if self.kind(getattr(call.func, "value", None), scope) == LOADED else None
         elif name in _WRITERS:
             kinds = [self.kind(argument, scope) for argument in call.args]
             is_shown = any(kind in _BOXES or (name == "repr" and kind in _SCALARS) for kind in kinds)

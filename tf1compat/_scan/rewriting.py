@@ -7,7 +7,7 @@ from typing import Any, Dict, List, NamedTuple, Optional, Set, Tuple
 
 from tf1compat._catalog import python_names as table
 from tf1compat._catalog.rows import Entry
-from tf1compat._scan import calls, imports, parsing, receivers, statements, uses, verdicts
+from tf1compat._scan import calls, imports, numbers, parsing, receivers, statements, uses, verdicts
 from tf1compat._scan.edits import GAP, Editor, dotted
 from tf1compat._scan.imports import RESTORED
 from tf1compat._scan.project import Project
@@ -193,6 +193,8 @@ class _Rewriter:
             new = imports.new_module(use.paths[0])
             if new is not None and not self._is_idle(use):
                 self._leave(use, use.paths[0], f"is imported by name. Write importlib.import_module({new!r}).")
+        elif use.paths == (numbers.PICKLED_LOAD,):
+            self._leave(use, numbers.PICKLED_LOAD, "is refused. Pass allow_pickle=True if you trust the file.")
         elif use.paths == (uses.UNIVERSAL_NEWLINES,):
             self._rewrite_mode(use)
         elif use.kind == uses.NAME:

@@ -197,6 +197,11 @@ class ExpressionWalker:
             if calls.literal(mode) in table.UNIVERSAL_MODES:
                 self.uses.append(Use(PATTERN, (UNIVERSAL_NEWLINES,), mode, self.guard, root=paths, call=call))
 
+    def _load(self, call: ast.Call, paths: Paths) -> None:
+        # Only a pickle has an encoding.
+        if paths == ("numpy.load",) and any(keyword.arg == "encoding" for keyword in call.keywords):
+            self.pattern(None if numbers.allows_pickle(call) else numbers.PICKLED_LOAD, call)
+
     def _getattr(self, call: ast.Call, paths: Paths) -> None:
         name = calls.literal(call.args[1]) if len(call.args) == 2 else None
         owners = self.paths_of(call.args[0])
@@ -282,6 +287,7 @@ _TELLING_CALLS: Dict[str, Callable[[ExpressionWalker, ast.Call, Paths], None]] =
     "file": ExpressionWalker._open,
     "getattr": ExpressionWalker._getattr,
     "import_module": ExpressionWalker._import_module,
+    "load": ExpressionWalker._load,
     "open": ExpressionWalker._open,
     "repeat": ExpressionWalker._repeat,
     "split": ExpressionWalker._axis_first,

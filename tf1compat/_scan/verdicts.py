@@ -73,6 +73,11 @@ _PATTERNS = {
         DIFFERS,
         "is by row after this, and was by column before SciPy 1.11. That matters if you pick entries by position.",
     ),
+    numbers.PICKLED_LOAD: (
+        "numpy",
+        DIFFERS,
+        "is refused without `run --allow-pickle`, since a pickle can run code. Give that only if you trust the file.",
+    ),
     uses.ARRAY_OF_TENSORS: (TENSORFLOW, DIFFERS, "raises an error after 1.15. Keep the list, or use tf.stack."),
     uses.AXIS_FIRST: (TENSORFLOW, BLOCKS, "has the order of arguments from before 1.0, which fails on 1.15 too."),
     uses.UNIVERSAL_NEWLINES: ("stdlib", SUPPLIED, "was removed from Python."),
@@ -81,6 +86,7 @@ _SINCE = {
     **dict.fromkeys(
         [uses.FETCHED_SUM, numbers.SCALAR_ARITHMETIC, numbers.SCALARS_AS_TEXT, numbers.SMALL_INTEGERS], (2,)
     ),
+    numbers.PICKLED_LOAD: (1, 16, 3),
     numbers.SPARSE_ORDER: (1, 11),
 }
 _SETUP = "`tf1compat setup` builds an environment with"
@@ -180,7 +186,7 @@ def as_installed(verdict: Verdict) -> Verdict:
 def _of_python(path: str, guard: int, need: int) -> Verdict:
     top = path.partition(".")[0]
     decided, row = table.lookup(path)
-    area = "protobuf" if top == "google" else top if top in packages.PROVIDERS else "stdlib"
+    area = top if top in table.PACKAGES or top in packages.PROVIDERS else "stdlib"
     changed, change = releases.lookup(path)
     if row is None and change and (change.most_positional is None or need == calls.YES):
         return _of_change(changed, top, change, guard)
