@@ -29,6 +29,7 @@ def tower_{n}(images, labels, depth={n}, is_training=True):
     print("tower %d has %d weights" % (depth, len(weights)))
     return loss, optimizer.minimize(loss)
 '''
+SIZES = [(100_000, 500), (100_000, 100_000), (1_000_000, 500)]
 PARSE = "import ast, pathlib, sys\nfor path in pathlib.Path(sys.argv[1]).glob('*.py'): ast.parse(path.read_bytes())"
 
 
@@ -52,9 +53,11 @@ def measure(*arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3, help="the best of this many counts")
-    rounds = range(parser.parse_args().rounds)
+    parser.add_argument("--small", action="store_true", help="only the first size")
+    options = parser.parse_args()
+    rounds = range(options.rounds)
     print("    lines  files   ast.parse    scan  ratio   memory")
-    for lines, lines_per_file in [(100_000, 500), (100_000, 100_000), (1_000_000, 500)]:
+    for lines, lines_per_file in SIZES[:1] if options.small else SIZES:
         with tempfile.TemporaryDirectory() as folder:
             generate(folder, lines, lines_per_file)
             pairs = [(measure("-c", PARSE, folder), measure("-m", "tf1compat", "scan", folder)) for _ in rounds]

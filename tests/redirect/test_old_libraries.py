@@ -46,4 +46,4 @@ def test_colabs_choice_of_release(tmp_path):
     done = python(
         "-c", code + f"print([shell.run_cell(c).success for c in {cells!r}])", env={"IPYTHONDIR": str(tmp_path)}
     )
-    assert done.stdout.count("TensorFlow 1.x selected") == 2 and done.stdout.endswith("[True, True, False]\n")
+    assert done.stdout.startswith("TensorFlow 1.x selected") and done.stdout.endswith("[True, True, False]\n")

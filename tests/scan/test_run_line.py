@@ -41,10 +41,6 @@ LAYOUTS = {
     ),
     "Python 2 elsewhere": ({"train.py": DONE, "legacy/train.py": TF + "print 1"}, f"{RUN} train.py"),
     "Python 2 in a helper": ({"train.py": "import a\n" + DONE, "a.py": "x = 0777"}, f"{RUN} --python2 train.py"),
-    "a flag that the project's file holds": (
-        {"train.py": "x = 0777\n" + DONE, "tf1compat.toml": "version = 1\n[run]\npython2 = true\n"},
-        f"{RUN} train.py",
-    ),
 }
 
 
@@ -68,10 +64,10 @@ def test_installed_old_libraries_are_included(folder, site):
     site.install("more_of_old", "1.0", "from tensorflow.contrib import slim")
     site.install("modern", "1.0", "import tensorflow.compat.v1 as tf\nx = tf.placeholder('float')")
     site.install("tflearn", "0.3.2"), site.install("tensorlayer", "2.2.5")
-    folder.write("train.py", "import layers_of_old, modern, tensorlayer, tflearn")
+    folder.write("train.py", "import layers_of_old, modern, tensorlayer, tflearn\nprint 1")
     flags = "--include layers_of_old --include more_of_old"
-    assert folder.json("scan", ".")[1]["command"] == f"{RUN} {flags} --include tflearn train.py"
-    folder.write("tf1compat.toml", "version = 1\n[run]\ninclude = ['tflearn']\n")
+    assert folder.json("scan", ".")[1]["command"] == f"{RUN} --python2 {flags} --include tflearn train.py"
+    folder.write("tf1compat.toml", "version = 1\n[run]\ninclude = ['tflearn']\npython2 = true\n")
     assert folder.json("scan", ".")[1]["command"].endswith(f" run {flags} train.py")
 
 

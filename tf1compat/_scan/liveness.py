@@ -157,7 +157,8 @@ class Outlines:
         outlines = {path: self._of(path) for path in paths}
         called = {function for path in libraries for function in self._of(path).functions}
         waiting = {function for outline in outlines.values() for function in outline.functions} - called
-        woken, mentions = [*called, *(outline.top for outline in outlines.values())], set()
+        woken = [*called, *(outline.top for outline in outlines.values())]
+        mentions: Set[str] = set()
         while woken:
             mentions.update(*(body.mentions for body in woken))
             if any(body.finds_any_name for body in woken) or not _FINDS_ANY_NAME.isdisjoint(mentions):
