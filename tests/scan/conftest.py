@@ -60,7 +60,7 @@ class Site:
     @staticmethod
     def forget():
         importlib.invalidate_caches()
-        for function in (installed.release, verdicts.as_installed, verdicts.judge):
+        for function in (installed.release, verdicts.judge_here, verdicts.judge):
             function.cache_clear()
 
 

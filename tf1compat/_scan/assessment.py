@@ -1,7 +1,7 @@
 """Which findings stand in the way of a run: those that its scripts can reach."""
 
 import os
-from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence, Set, Tuple
+from typing import Collection, Dict, Iterator, List, NamedTuple, Optional, Sequence, Set, Tuple
 
 from tf1compat._scan import entries, files, installed, verdicts
 from tf1compat._scan.files import Unreadable
@@ -41,11 +41,11 @@ def _is_below(path: str, folder: str) -> bool:
     return os.path.abspath(path).startswith(os.path.join(os.path.abspath(folder), ""))
 
 
-def _choose(survey: Survey, named: str) -> _Choice:
+def _choose(survey: Survey, named: str, by_real_path: Dict[str, FileReport]) -> _Choice:
     """A file is judged for itself, and a folder by its likeliest script and the programs beside that."""
     if not os.path.isdir(named):
-        found = [report for report in survey.files if os.path.realpath(report.path) == os.path.realpath(named)]
-        return _Choice(found[0] if found else None, found, [])
+        found = by_real_path.get(os.path.realpath(named))
+        return _Choice(found, [found] if found else [], [])
     inside = [report for report in survey.files if _is_below(report.path, named)]
     imported = {other for path, links in survey.links.items() for _, other in links if other != path}
     scripts = [
@@ -67,35 +67,36 @@ def _choose(survey: Survey, named: str) -> _Choice:
 class _Judge:
     def __init__(self, survey: Survey) -> None:
         self._survey, self._outlines = survey, Outlines()
-        self._has_tensorflow = installed.find("tensorflow") is not None
+        is_the_environment = installed.find("tensorflow") is not None
         self._blockers = {
-            report.path: [finding for finding in report.findings if finding[2].status == BLOCKS]
+            report.path: [
+                (report.path, cell, line, verdict)
+                for cell, line, verdict in report.findings
+                if verdict.status == BLOCKS and (is_the_environment or verdict.proviso != verdicts.ABSENT)
+            ]
             for report in survey.files
         }
 
-    def _blockers_in(self, loaded: Set[str]) -> List[Located]:
-        return [(path, *finding) for path in loaded for finding in self._blockers.get(path, ())]
+    def _blockers_in(self, loaded: Set[str], with_packages: bool) -> List[Located]:
+        found = (blocker for path in loaded for blocker in self._blockers.get(path, ()))
+        return [blocker for blocker in found if with_packages or blocker[3].proviso not in verdicts.ABOUT_PACKAGES]
 
-    def dead(self, scripts: Sequence[FileReport], loaded: Set[str]) -> Dict[str, Set[Place]]:
+    def dead(self, scripts: Collection[FileReport], loaded: Set[str]) -> Dict[str, Set[Place]]:
         """Empty where nothing blocks, since it takes a second reading."""
         libraries = [script.path for script in scripts if not script.is_program and not script.acts]
-        return self._outlines.dead(loaded, libraries) if self._blockers_in(loaded) else {}
+        return self._outlines.dead(loaded, libraries) if self._blockers_in(loaded, True) else {}
 
-    def stoppers(self, script: FileReport, by_name: bool, with_packages: bool) -> Iterator[Located]:
-        loaded = self._survey.loaded_by([script.path], by_name)
-        blockers = [
-            blocker
-            for blocker in self._blockers_in(loaded)
-            if (with_packages or blocker[3].proviso not in verdicts.ABOUT_PACKAGES)
-            and (self._has_tensorflow or blocker[3].proviso != verdicts.ABSENT)
-        ]
+    def stoppers(self, scripts: Collection[FileReport], by_name: bool, with_packages: bool) -> Iterator[Located]:
+        paths = {script.path for script in scripts}
+        loaded = self._survey.loaded_by(paths, by_name)
+        blockers = self._blockers_in(loaded, with_packages)
         if not blockers:
             return
-        dead = self.dead([script], loaded)
-        sure = self._outlines.sure(script.path, {path: self._survey.links.get(path, []) for path in loaded})
+        dead = self.dead(scripts, loaded)
+        sure = self._outlines.sure(paths, {path: self._survey.links.get(path, []) for path in loaded})
         for path, cell, line, verdict in blockers:
             if verdict.proviso == verdicts.AS_A_SCRIPT:
-                stops = path == script.path
+                stops = path in paths
             elif verdict.proviso in (verdicts.ABSENT, verdicts.FAILED_BEFORE):
                 stops = (cell, line) in sure.get(path, ())
             else:
@@ -105,14 +106,17 @@ class _Judge:
 
 
 def assess(survey: Survey, named: Sequence[str]) -> Assessment:
-    choices, judge = [_choose(survey, path) for path in named], _Judge(survey)
+    by_real_path = {os.path.realpath(report.path): report for report in survey.files}
+    choices, judge = [_choose(survey, path, by_real_path) for path in named], _Judge(survey)
     firsts = [choice.entry for choice in choices if choice.entry]
     judged = {report.path: report for choice in choices for report in choice.judged}
     # A package that only a side script needs does not hold up the main one.
-    main = {report.path for report in firsts}
-    stoppers = {found for path, script in judged.items() for found in judge.stoppers(script, True, path in main)}
+    stoppers = set(judge.stoppers(firsts, by_name=True, with_packages=True))
+    stoppers.update(judge.stoppers(judged.values(), by_name=True, with_packages=False))
     others = {report.path: report for choice in choices for report in choice.others if report.path not in judged}
-    blocked = [path for path, script in others.items() if any(judge.stoppers(script, False, False))]
+    blocked = [
+        path for path, script in others.items() if any(judge.stoppers([script], by_name=False, with_packages=False))
+    ]
     loaded = survey.loaded_by(judged, by_name=True)
     # What could not be read may be the very script that is meant.
     homes = {os.path.dirname(path) for path in judged}
@@ -125,4 +129,4 @@ def assess(survey: Survey, named: Sequence[str]) -> Assessment:
         or (entries.rank_of_name(problem.file) and not files.is_notebook(problem.file))
     ]
     command = entries.command(survey, entries.likeliest(survey, firsts, os.curdir)) if firsts else ""
-    return Assessment(command, loaded, judge.dead(list(judged.values()), loaded), stoppers, unreadable, blocked)
+    return Assessment(command, loaded, judge.dead(judged.values(), loaded), stoppers, unreadable, blocked)

@@ -175,15 +175,15 @@ class Outlines:
             for path, outline in outlines.items()
         }
 
-    def sure(self, script: str, imports: Dict[str, List[Tuple[Place, str]]]) -> Dict[str, Set[Place]]:
-        """The lines that every run of `script` comes to. `imports` has each file that it may load, with its imports."""
+    def sure(self, scripts: Iterable[str], imports: Dict[str, List[Tuple[Place, str]]]) -> Dict[str, Set[Place]]:
+        """The lines that every run of one of the scripts comes to. `imports` has each file that they may load."""
         by_name: Dict[str, List[Tuple[str, Body]]] = {}
         for path in imports:
             for function in self._of(path).functions:
                 name = function.owner if function.name == "__init__" else function.name
                 by_name.setdefault(name, []).append((path, function))
-        top = self._of(script).top
-        waiting, seen = [(script, top), (script, top.as_script or top)], set()
+        tops = [(script, self._of(script).top) for script in scripts]
+        waiting, seen = [*tops, *((script, top.as_script) for script, top in tops if top.as_script)], set()
         found: Dict[str, Set[Place]] = {}
         while waiting:
             path, body = waiting.pop()

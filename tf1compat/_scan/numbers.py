@@ -37,6 +37,7 @@ _ITEMS.update({SMALL_ITEM: SMALL_ITEM, SCALAR: SCALAR})  # it was a row
 _ARRAYS = (ARRAY, FLOAT32, SMALL)
 _SCALARS = (CONSTANT, FETCHED, FLOAT64, SCALAR, SMALL_ITEM)
 _BOXES = (BOXED, SMALL_BOXED)
+_WATCHED = frozenset([CONSTANT, FLOAT64, SMALL, SMALL_ITEM])
 _BY_RANK = (TENSOR, COO, FLOAT32, SMALL, ARRAY, FETCHED, SMALL_ITEM, CONSTANT, FLOAT64, SCALAR)
 _FUNCTIONS = frozenset("cos exp float64 log log10 log2 power sin sqrt square tanh".split())
 _REDUCTIONS = frozenset("argmax argmin average mean median norm percentile prod std sum var".split())
@@ -45,6 +46,8 @@ _KEEPING = frozenset("array asarray clip copy flatten ravel reshape sort squeeze
 _NO_ARRAYS = frozenset("dtype finfo iinfo ndim RandomState randint shape size".split())
 _GROWING = (ast.Add, ast.LShift, ast.Mult, ast.Pow, ast.Sub)
 _DISPLAYS = (ast.List, ast.Set, ast.Tuple)
+_COMPREHENSIONS = (ast.DictComp, ast.GeneratorExp, ast.ListComp)
+_TELLING = frozenset([ast.Attribute, ast.BinOp, ast.Call, ast.Dict, ast.Subscript, *_DISPLAYS, *_COMPREHENSIONS])
 #: Calls that turn their arguments into text, or may.
 _WRITERS = frozenset("debug format info pprint print repr str".split())
 
@@ -79,7 +82,7 @@ class Numbers:
             while holder is not None and node.id not in holder.numbers and node.id not in holder.aliases:
                 holder = holder.parent
             return holder.numbers.get(node.id, "") if holder else ""
-        if not depth:
+        if form not in _TELLING or not depth:
             return ""
         if form is ast.Call:
             return self._of_call(node, scope, depth - 1)
@@ -97,13 +100,11 @@ class Numbers:
             return self.kind(node.value, scope, depth - 1) if node.attr == "T" else self._attributes.get(node.attr, "")
         if form in _DISPLAYS or form is ast.Dict:
             items = node.values if form is ast.Dict else node.elts
-            return next(filter(None, (_boxed(self.kind(item, scope, depth - 1)) for item in items[:8])), "")
-        if form in (ast.ListComp, ast.GeneratorExp, ast.DictComp):
-            inner = Scope(scope)
-            for loop in node.generators:
-                self.iterate(loop.target, loop.iter, inner, depth - 1)
-            return _boxed(self.kind(node.value if form is ast.DictComp else node.elt, inner, depth - 1))
-        return ""
+            return max([_boxed(self.kind(item, scope, depth - 1)) for item in items[:8]], default="")
+        inner = Scope(scope)
+        for loop in node.generators:
+            self.iterate(loop.target, loop.iter, inner, depth - 1)
+        return _boxed(self.kind(node.value if form is ast.DictComp else node.elt, inner, depth - 1))
 
     def _of_call(self, call: Any, scope: Scope, depth: int) -> str:
         name, path = calls.called_name(call), "".join(self._paths_of(call.func)[:1])
@@ -133,6 +134,8 @@ class Numbers:
         declared = next(filter(None, map(_dtype, dtypes)), "")
         if declared:
             return declared
+        if name in ("array", "asarray") and dtypes:
+            return ARRAY
         first = self.kind(call.args[0], scope, depth) if call.args else ""
         is_number = bool(call.args) and calls.literal(call.args[0]) is not None
         if name in _DTYPES:
@@ -143,7 +146,7 @@ class Numbers:
             return self._reduced(name, first, len(call.args) + len(call.keywords) > 1)
         if name in ("int32", "int64"):
             return SCALAR
-        if name in _KEEPING and first in _ARRAYS and not any(keyword.arg == "dtype" for keyword in call.keywords):
+        if name in _KEEPING and first in _ARRAYS:
             return first
         is_picture = bool(call.args) and calls.called_name(call.args[0]) in ("convert", "open")
         return SMALL if is_picture else "" if name in _NO_ARRAYS else ARRAY
@@ -249,6 +252,8 @@ class Numbers:
             is_text = type(operator) is ast.Mod and ("%s" in values[0] or "%r" in values[0])
             return SCALARS_AS_TEXT if is_text and any(self.kind(item, scope) in shown for item in items) else None
         kinds = self.kind(left, scope, _DEPTH - 2), self.kind(right, scope, _DEPTH - 2)
+        if _WATCHED.isdisjoint(kinds):
+            return None
         for kind, other, value in ((kinds[0], kinds[1], values[1]), (kinds[1], kinds[0], values[0])):
             if kind == SMALL_ITEM and isinstance(operator, _GROWING) and not other and not isinstance(value, float):
                 return SMALL_INTEGERS

@@ -194,10 +194,17 @@ class Walker(uses.ExpressionWalker):
                 self.scope.members[owner, target.attr] = paths
 
     def _assign(self, node: ast.Assign) -> None:
+        known = len(self.uses)
         self.walk(node.value)
+        # Most lines of a model assign the result of an op, and that is quick to see.
+        first = self.uses[known] if known < len(self.uses) else None
+        is_op = first is not None and first.call is node.value and first.paths[0].startswith("tensorflow.")
         paths = self._value_of(node.value)
         for target in node.targets:
-            self.numbers.assign(target, node.value, self.scope)
+            if is_op and type(target) is ast.Name:
+                self.scope.numbers[target.id] = numbers.TENSOR
+            else:
+                self.numbers.assign(target, node.value, self.scope)
             self._assign_to(target, node.value, paths)
 
     def _annotated(self, node: ast.AnnAssign) -> None:

@@ -1,6 +1,7 @@
 """The scan of a set of files."""
 
 import ast
+import bisect
 import collections
 import os
 import re
@@ -90,7 +91,7 @@ class _Reader:
         self.acts = False
 
     def read(self, cell: int, text: str) -> None:
-        judge, as_installed, in_notebook, imports = verdicts.judge, verdicts.as_installed, cell > 0, self.walker.imports
+        judge, in_notebook, imports = verdicts.judge_here, cell > 0, self.walker.imports
         for tree, lines_before, python2_syntax in parsing.pieces(text):
             for line, what in python2_syntax:
                 self.findings.append((cell, lines_before + line, verdicts.of_python2(what, in_notebook)))
@@ -98,7 +99,7 @@ class _Reader:
             for use in self.walker.uses_in(tree):
                 verdict = judge(use.kind, use.paths, use.guard, use.need, in_notebook)
                 if verdict is not None:
-                    self.findings.append((cell, lines_before + use.node.lineno, as_installed(verdict)))
+                    self.findings.append((cell, lines_before + use.node.lineno, verdict))
             imports[known:] = [new._replace(line=lines_before + new.line, cell=cell) for new in imports[known:]]
             self.acts = self.acts or in_notebook or any(map(_acts, tree.body))
 
@@ -193,6 +194,7 @@ def scan(paths: Sequence[str], progress: Progress = lambda done, total: None) ->
                 if _IMPORTABLE.match(os.path.basename(other)):
                     follow(other, path)
     for report in survey.files:
-        report.findings[:] = sorted([*report.findings, *set(_absent(project, report))])
+        for finding in set(_absent(project, report)):
+            bisect.insort(report.findings, finding)
         survey.tally.update([verdict for _, _, verdict in report.findings])
     return survey

@@ -171,8 +171,7 @@ def of_encoding(is_in_comments: bool) -> Verdict:
     return Verdict("the file", SOURCE, BLOCKS, message, way_out, proviso=AS_A_SCRIPT * is_in_comments)
 
 
-@functools.lru_cache(maxsize=1 << 12)
-def as_installed(verdict: Verdict) -> Verdict:
+def _as_installed(verdict: Verdict) -> Verdict:
     """Takes back what holds only for a later release than this Python has."""
     if verdict.name in _SINCE:
         is_spared = installed.is_before(verdict.area, _SINCE[verdict.name])
@@ -240,3 +239,10 @@ def judge(kind: str, paths: Paths, guard: int, need: int, in_notebook: bool) -> 
     verdicts = [verdict for verdict in (_of_path(path, guard, need, is_import) for path in paths) if verdict]
     existing = [verdict for verdict in verdicts if verdict.message != NOT_IN_1_15]
     return max(existing or verdicts, key=lambda verdict: STATUSES.index(verdict.status), default=None)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def judge_here(kind: str, paths: Paths, guard: int, need: int, in_notebook: bool) -> Optional[Verdict]:
+    """For this Python's packages, where `judge` is for code that must run on any."""
+    verdict = judge(kind, paths, guard, need, in_notebook)
+    return verdict and _as_installed(verdict)
