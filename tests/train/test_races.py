@@ -113,6 +113,19 @@ def test_an_update_made_after_the_last_run_is_still_ordered(variables):
     assert [session.run([loss, train_op])[0] for _ in range(RUNS)] == list(range(RUNS))
 
 
+def test_two_additions_are_locked_or_else_there_is_a_warning(graph):
+    total, weight = tf.Variable(tf.zeros([100000]), trainable=False, use_resource=False), variable("w", 0)
+    for amount in range(1, 9):
+        register(tf.assign_add(total, tf.fill(total.shape, float(amount))))
+    with started(), pytest.warns(RuntimeWarning, match="'AssignAdd.*may be lost.*before opening the session"):
+        build_train_op(weight * 1, sgd())
+    train_op, session = build_train_op(weight * 1, sgd()), started()
+    for _ in range(RUNS):
+        session.run(train_op)
+    assert set(session.run(total)) == {36 * RUNS}
+
+
+@pytest.mark.filterwarnings("ignore:.*cannot be locked")
 @pytest.mark.parametrize("v2", [False, True], ids=["v1", "v2"])
 @pytest.mark.parametrize("shape", [(4, 2), (4, 1, 1, 2)], ids=["plain", "fused"])
 @pytest.mark.parametrize("switch", [False, True], ids=["fixed", "switched"])
@@ -121,7 +134,9 @@ def test_batch_norm_in_a_graph_that_has_run(tf1, v2, shape, switch):
         x, training = tf1.placeholder(tf1.float32, shape), tf1.placeholder_with_default(True, [])
         layer = tf1.layers.BatchNormalization(momentum=0.5)
         loss = sum(tf1.reduce_sum(layer(each, training=training if switch else True) ** 3) for each in (x, x * 0))
-        session = started()
+        # One thread, as it is too late to lock the two calls' updates of a ref variable against each other.
+        session = tf.Session(config=tf.ConfigProto(inter_op_parallelism_threads=1, use_per_session_threads=True))
+        session.run(tf.global_variables_initializer())
         train_op = build_train_op(loss, sgd())
     session.run(train_op, {x: np.full(shape, 4)})
     moved = session.run(layer.moving_mean)

@@ -5,6 +5,7 @@ a copy of the variable instead, and the reader is given the copy, by ops that an
 """
 
 import functools
+import warnings
 from typing import Callable, Dict, List, Set, Tuple
 
 from tf1compat import errors
@@ -29,10 +30,20 @@ def remove_races(races: Races, flow: Flow, sessions: graphs.Sessions) -> None:
 def _lock(writers: List[Op], sessions: graphs.Sessions) -> None:
     """Two unlocked additions to a ref variable can overwrite each other."""
     unlocked = [op for op in writers if op.type.startswith(("Assign", "Scatter")) and _is_unlocked(op)]
-    if len(unlocked) > 1:
-        for op in unlocked:
-            if not sessions.have_copied(op):
-                graphs.set_flag(op, "use_locking", True)
+    if len(unlocked) < 2:
+        return
+    copied = [op for op in unlocked if sessions.have_copied(op)]
+    for op in unlocked:
+        if op not in copied:
+            graphs.set_flag(op, "use_locking", True)
+    if copied:
+        warnings.warn(
+            f"The updates {unlocked[0].name!r} and {unlocked[1].name!r} write one variable, and a session has already "
+            "run this graph, so they cannot be locked: if they run at once, one may be lost. "
+            "Build the train op before opening the session, or use resource variables.",
+            RuntimeWarning,
+            stacklevel=4,
+        )
 
 
 def _is_unlocked(op: Op) -> bool:
