@@ -13,11 +13,14 @@ from tf1compat._backend import tf
 
 
 def find(name: str, *modules: str) -> Any:
-    """`name` from the first of the `modules`, given as paths below `tensorflow`, that has it."""
+    """`name` from the first of the `modules`, given as paths below `tensorflow`, that has it. It may be a submodule."""
     spellings = name.split("|")
     for module, spelling in itertools.product(modules, spellings):
         try:
-            return getattr(importlib.import_module(f"tensorflow.{module}"), spelling)
+            holder = importlib.import_module(f"tensorflow.{module}")
+            if hasattr(holder, "__path__") and not hasattr(holder, spelling):
+                return importlib.import_module(f"{holder.__name__}.{spelling}")
+            return getattr(holder, spelling)
         except (AttributeError, ImportError):
             continue
     raise errors.UnsupportedNameError(

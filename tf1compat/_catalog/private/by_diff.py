@@ -19,7 +19,9 @@ from tf1compat._catalog.rows import NATIVE, Modules, Row, differs, passthrough, 
 
 _FILE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "private-1.15.txt")
 _SPELLINGS = os.path.join(os.path.dirname(_FILE), "spellings-1.15.txt")
-_WAY_OUT = "Use the public API in its place, or keep a definition of it in your own code."
+REMOVED = "was private to TensorFlow, which has removed it."
+FADED = "was private, and some releases have removed it."
+WAY_OUT = "Use the public API in its place, or keep a definition of it in your own code."
 
 
 def moved(places: str, names: str) -> Row:
@@ -33,8 +35,8 @@ def _rows(verb: str, place: str, names: str) -> List[Row]:
     if verb == "same":
         return [same_as(place.strip("."), names)]
     if verb == "gone":
-        return [unsupported(names, "was private to TensorFlow, which has removed it.", _WAY_OUT)]
-    remarks = [differs(names, "was private, and some releases have removed it.")] if verb == "fading" else []
+        return [unsupported(names, REMOVED, WAY_OUT)]
+    remarks = [differs(names, FADED)] if verb == "fading" else []
     return [moved(place, names), *remarks]
 
 

@@ -23,7 +23,7 @@ def _utils(names: str) -> List[Row]:
 
 #: Modules that every release has: their other names pass through.
 _OPEN: Modules = {
-    "": [same_as("keras", "Input Model Sequential __version__ applications datasets estimator preprocessing wrappers")],
+    "": [same_as("keras", "Input Model Sequential __version__ applications estimator preprocessing wrappers")],
     "activations": _whole("activations"),
     "backend": _whole(
         "backend",
