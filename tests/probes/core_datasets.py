@@ -65,3 +65,30 @@ def probe_cardinality_counts_through_maps(tf):
         shifted.filter(lambda number: number > 4),
     ]
     return tf.Session().run([tf.data.experimental.cardinality(dataset) for dataset in datasets])
+
+
+def probe_a_dataset_of_another_graph(tf):
+    dataset = tf.data.Dataset.from_tensor_slices([1, 2, 3]).batch(2)
+    with tf.Graph().as_default(), tf.Session() as session:
+        element = tf.data.make_one_shot_iterator(dataset).get_next()
+        found = [session.run(element), session.run(element)]
+        try:
+            tf.data.make_initializable_iterator(dataset)
+        except ValueError:
+            found.append("refused")
+    return found
+
+
+def probe_interleave_has_one_order_however_parallel(tf):
+    def order(**options):
+        dataset = tf.data.Dataset.range(300).interleave(lambda n: tf.data.Dataset.from_tensors(n).repeat(2), **options)
+        return session.run(dataset.batch(600).make_one_shot_iterator().get_next()).tolist()
+
+    automatic = tf.data.experimental.AUTOTUNE
+    with tf.Session() as session:
+        others = [
+            order(num_parallel_calls=1),
+            order(num_parallel_calls=automatic),
+            order(cycle_length=automatic, num_parallel_calls=1),
+        ]
+        return [[each == order() for each in others], order(cycle_length=3, num_parallel_calls=1)[:9]]

@@ -174,3 +174,26 @@ def probe_defun_traces_once_and_makes_variables(tf):
         outputs = [scaled(one), scaled(-one), scaled(two, by=1.0), holder.doubled(two)]
         session.run(tf.global_variables_initializer())
         return [session.run(outputs), traces, [variable.op.name for variable in tf.global_variables()]]
+
+
+def probe_an_embedding_columns_config(tf):
+    column = tf.feature_column.embedding_column(tf.feature_column.categorical_column_with_identity("id", 3), 2)
+    config = column._get_config()
+    again = type(column)._from_config(config)
+    return [sorted(config), sorted(again._get_config()), again.dimension]
+
+
+def probe_cholesky_of_an_unfit_matrix(tf):
+    matrix = tf.placeholder(tf.float64, [None, 2, 2])
+    factor = tf.cholesky(matrix)
+    outputs = [factor, tf.linalg.logdet(matrix), tf.real(tf.linalg.cholesky(tf.cast(matrix, tf.complex128)))]
+    good, found = [[4, 1], [1, 3]], [factor.name, factor.shape.as_list()]
+    with tf.Session() as session:
+        found.append(session.run(tf.gradients(factor, matrix), {matrix: [good]}))
+        for other in (good, [[1, 2], [2, 1]], [[0, 0], [0, 0]], [[-1, np.nan], [0, 1]], [[np.nan, 0], [0, 1]]):
+            for output in outputs:
+                try:
+                    found.append(np.nan_to_num(session.run(output, {matrix: [good, other]})[0]))
+                except tf.errors.InvalidArgumentError as error:
+                    found.append("Cholesky decomposition was not successful" in error.message)
+    return found

@@ -1,11 +1,13 @@
 """What users' own tests import from `tensorflow.python`."""
 
 import gc
+import pickle
+import tempfile
 import unittest
 
 import numpy as np
 
-from tests.probes.kit import module
+from tests.probes.kit import data, module, options, trace
 
 
 def _outcomes(case):
@@ -66,6 +68,15 @@ def probe_assertions(tf):
         def test_protos_of_two_kinds(self):
             self.assertProtoEquals(attribute(0.25), summary(0.25))
 
+        def test_a_column_near_a_row(self):
+            self.assertArrayNear(np.array([[1.0], [2.0]]), [1.0, 2.05], 0.1)
+
+        def test_a_column_far_from_a_row(self):
+            self.assertArrayNear(np.array([[1.0], [2.0]]), [1.0, 2.2], 0.1)
+
+        def test_a_matrix_is_no_array(self):
+            self.assertArrayNear([1, 2], [[1, 2], [3, 4]], 0.1)
+
         def test_difference_is_taken_in_double(self):
             self.assertAlmostEqual(2 / 3, np.float32(0.6666666), delta=5e-8)
 
@@ -115,3 +126,30 @@ def probe_test_sessions_stay_on_the_cpu(tf):
                 devices.append(tf.constant(1).device)
 
     return [_outcomes(Case), devices]
+
+
+@options(needs="keras")
+def probe_modules_of_keras_that_moved(tf):
+    recurrent, steps = module(tf, "python.keras.layers.recurrent_v2"), tf.constant(data(2, 3, 2))
+    layers = [
+        recurrent.LSTM(2, name="a"),
+        recurrent.GRU(2, "relu", return_sequences=True, name="b"),
+        recurrent.GRU(2, reset_after=False, name="c"),
+        tf.keras.layers.RNN(recurrent.GRUCell(2), name="d"),
+        tf.keras.layers.RNN(recurrent.LSTMCell(2), name="e"),
+        tf.keras.layers.Bidirectional(recurrent.LSTM(2, name="f"), name="g"),
+    ]
+    return [
+        trace(tf, [layer(steps) for layer in layers]),
+        module(tf, "python.keras.premade.linear").LinearModel is tf.keras.experimental.LinearModel,
+        module(tf, "python.keras.api._v1.keras.layers").Dense is tf.keras.layers.Dense,
+    ]
+
+
+def probe_cifars_reader(tf):
+    pixels = (np.arange(2 * 3072) % 251).astype("uint8").reshape(2, -1)
+    with tempfile.NamedTemporaryFile() as file:
+        pickle.dump({b"data": pixels, b"fine_labels": [7, 3]}, file, 3)
+        file.flush()
+        images, labels = module(tf, "python.keras.datasets.cifar").load_batch(file.name, "fine_labels")
+    return [images.shape, images[:, :, 5, :2], labels]

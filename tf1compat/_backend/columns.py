@@ -1,7 +1,7 @@
 """What the classes behind `tf.feature_column` did on 1.15 and no longer do."""
 
 import functools
-from typing import Callable
+from typing import Callable, Dict
 
 from tensorflow.python.feature_column import feature_column, feature_column_v2, sequence_feature_column
 
@@ -29,6 +29,23 @@ def _within_range(transform: Transform) -> Transform:
     return checked
 
 
+def _store_embeddings_as_of_old() -> None:
+    """1.15 refuses a config with a key that it does not know, so the newer one is left out while it has its default."""
+    kind, key = feature_column_v2.EmbeddingColumn, "use_safe_embedding_lookup"
+    describe, rebuild = kind.get_config, kind.from_config.__func__
+
+    @functools.wraps(describe)
+    def get_config(column: feature_column_v2.EmbeddingColumn) -> Dict[str, object]:
+        return {name: value for name, value in describe(column).items() if name != key or not value}
+
+    @functools.wraps(rebuild)
+    def from_config(cls: type, config: Dict[str, object], *args: object, **kwargs: object) -> object:
+        return rebuild(cls, {key: True, **config}, *args, **kwargs)
+
+    _patches.replace("feature columns", kind, "get_config", get_config)
+    _patches.replace("feature columns", kind, "from_config", classmethod(from_config))
+
+
 def repair_columns() -> None:
     """An id out of range is an error again, where it would now count as no id at all."""
     new, old = feature_column_v2.IdentityCategoricalColumn, feature_column._IdentityCategoricalColumn
@@ -38,6 +55,7 @@ def repair_columns() -> None:
     ]
     for kind, name, transform in transforms:
         _patches.replace("feature columns", kind, name, _within_range(transform))
+    _store_embeddings_as_of_old()
     for kind in [*vars(feature_column_v2).values(), sequence_feature_column.SequenceNumericColumn]:
         if isinstance(kind, type) and issubclass(kind, tuple):
             for name in {"get_config", "from_config"} & set(vars(kind)):

@@ -57,6 +57,9 @@ def repair_classes(
     if not _repairs.is_off("data"):
         with optional("datasets that run ahead"):
             datasets.keep_in_step(sees_the_script)
+        with optional("iterators over another graph's dataset"):
+            datasets.read_across_graphs()
+        datasets.interleave_by_cores()
     private_members.restore()
     messages.accept_bools()
     variables.restore_initialized_value()

@@ -21,6 +21,7 @@ def _strategies(names: str) -> Row:
 
 
 _ADD = repaired(_DRIFT, "add", "emits Add, not AddV2")
+_CHOLESKY = repaired(f"{_DRIFT}.factoring", "cholesky", "raises an error for a matrix that is not positive definite")
 _DIVIDE = repaired(_ARITHMETIC, "divide", "gives a number for numbers")
 _FFT = _converting("fft fft2d fft3d ifft ifft2d ifft3d")
 _DIAGONALS = "obeys k, num_rows, num_cols and padding_value, which 1.15 ignored."
@@ -46,6 +47,7 @@ MODULES: Modules = {
         _ADD,
         _DIVIDE,
         _FFT,
+        _CHOLESKY,
         _EINSUM,
         _converting("batch_to_space unravel_index"),
         _POLES,
@@ -112,9 +114,11 @@ MODULES: Modules = {
     ],
     "io": [_converting("decode_image")],
     "linalg": [
+        _CHOLESKY,
         _EINSUM,
         differs("diag diag_part set_diag", _DIAGONALS),
         differs("tridiagonal_solve", "does not transpose its result under transpose_rhs; 1.15 did, which was a bug."),
+        differs("tridiagonal_solve", "gives NaN for a singular matrix; 1.15 raised InvalidArgumentError on a CPU."),
         differs("LinearOperatorToeplitz", "has exact integer entries; 1.15 truncated those of an FFT."),
         _name_in_place("matmul"),
         _converting("tridiagonal_solve"),

@@ -6,6 +6,7 @@ import numpy as np
 
 from tf1compat._backend import tf
 from tf1compat._legacy.drift._common import in_force
+from tf1compat._legacy.drift.factoring import cholesky
 from tf1compat._types import TensorLike
 
 
@@ -51,5 +52,5 @@ def logdet(matrix: Any, name: Optional[str] = None) -> Any:
     if not in_force("linalg.logdet", "uses the Cholesky factor"):
         return tf.linalg.logdet(matrix, name)
     with tf.name_scope(name, "logdet", [matrix]):
-        pivots = tf.real(tf.matrix_diag_part(tf.cholesky(matrix)))
+        pivots = tf.real(tf.matrix_diag_part(cholesky(matrix)))
         return 2.0 * tf.reduce_sum(tf.log(pivots), -1)

@@ -1,7 +1,7 @@
 """`tf.test.TestCase`, whose assertions judge as they did beside the Python, NumPy and protobuf of 1.15."""
 
 import copy
-from typing import Any, ContextManager, Optional, Union
+from typing import Any, ContextManager, Optional, Sequence, Union
 
 import numpy as np
 from google.protobuf import text_format
@@ -93,6 +93,14 @@ class TestCase(tf.test.TestCase):
 
     def assertNotAlmostEqual(self, first: Any, second: Any, *args: Any, **kwargs: Any) -> None:
         super().assertNotAlmostEqual(_widened(first), _widened(second), *args, **kwargs)
+
+    def assertArrayNear(
+        self, farray1: Sequence[float], farray2: Sequence[float], err: float, msg: Optional[str] = None
+    ) -> None:
+        """Compares number by number, so a column may be near a row."""
+        self.assertEqual(len(farray1), len(farray2), msg)
+        for pair in zip(farray1, farray2):
+            self.assertNear(*(float(np.squeeze(each)) for each in pair), err, msg)
 
     def assertProtoEquals(self, expected_message_maybe_ascii: Any, message: Message, msg: Optional[str] = None) -> None:
         # TensorFlow's own raises an AttributeError beside protobuf 7, unless the two are equal to the bit.

@@ -7,6 +7,7 @@ from tf1compat._backend import tf
 from tf1compat._backend.contrib.distributions import Bijector, util
 from tf1compat._legacy.contrib.distributions import affine, base, combinators, elementwise
 from tf1compat._legacy.contrib.subclassing import never_calls
+from tf1compat._legacy.drift.factoring import cholesky
 from tf1compat.errors import InvalidValueError
 
 
@@ -77,7 +78,7 @@ class CholeskyOuterProduct(Bijector):
         return tf.matmul(lower, lower, transpose_b=True)
 
     def _inverse(self, y: Any) -> Any:
-        return tf.cholesky(y)
+        return cholesky(y)
 
     def _forward_log_det_jacobian(self, x: Any) -> Any:
         diagonal = base.positive(self.validate_args, tf.matrix_diag_part(x))

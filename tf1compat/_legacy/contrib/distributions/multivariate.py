@@ -7,6 +7,7 @@ from tf1compat._backend.contrib.distributions import util
 from tf1compat._legacy.contrib.distributions import affine, base, scales
 from tf1compat._legacy.contrib.distributions.transformed import TransformedDistribution
 from tf1compat._legacy.contrib.subclassing import never_calls
+from tf1compat._legacy.drift.factoring import cholesky
 from tf1compat._types import TensorLike
 from tf1compat.errors import InvalidValueError
 
@@ -171,7 +172,7 @@ class MultivariateNormalFullCovariance(MultivariateNormalTriL):
     ) -> None:
         root = None
         if covariance_matrix is not None:
-            root = tf.cholesky(base.checked(validate_args, covariance_matrix, _assert_symmetric))
+            root = cholesky(base.checked(validate_args, covariance_matrix, _assert_symmetric))
         super().__init__(loc, root, validate_args, allow_nan_stats, name)
 
 

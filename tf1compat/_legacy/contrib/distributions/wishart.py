@@ -11,6 +11,7 @@ from tf1compat._backend.contrib.kinds import Shape
 from tf1compat._legacy.contrib.distributions import base
 from tf1compat._legacy.contrib.distributions.matrices import assert_square
 from tf1compat._legacy.contrib.subclassing import exposes, never_calls
+from tf1compat._legacy.drift.factoring import cholesky
 from tf1compat._types import Tensor, TensorLike
 from tf1compat.errors import InvalidTypeError, InvalidValueError
 
@@ -78,7 +79,7 @@ class _Wishart(base.Family):
         return root if self.cholesky_input_output_matrices else _squared(root)
 
     def _log_prob(self, x: Tensor) -> Tensor:
-        root = x if self.cholesky_input_output_matrices else tf.cholesky(x)
+        root = x if self.cholesky_input_output_matrices else cholesky(x)
         whitened = tf.matrix_triangular_solve(self.scale_operator.to_dense(), root)
         kernel = _log_diagonal(root) * (self.df - self.dimension - 1) - tf.reduce_sum(tf.square(whitened), [-2, -1]) / 2
         return kernel - self.log_normalization()
@@ -111,13 +112,13 @@ class _Wishart(base.Family):
     def _variance(self) -> Tensor:
         scale = _squared(self.scale_operator.to_dense())
         variance = self.df * (tf.square(scale) + _squared(tf.matrix_diag_part(scale)[..., None]))
-        return tf.cholesky(variance) if self.cholesky_input_output_matrices else variance
+        return cholesky(variance) if self.cholesky_input_output_matrices else variance
 
     def _stddev(self) -> Tensor:
         if self.cholesky_input_output_matrices:
             raise InvalidValueError("With cholesky_input_output_matrices, variance() is a root already. Use that.")
         # As in 1.15, the root of the matrix and not of its entries.
-        return tf.cholesky(self.variance())
+        return cholesky(self.variance())
 
 
 class WishartCholesky(_Wishart):
@@ -147,5 +148,5 @@ class WishartFull(_Wishart):
         name: str = "WishartFull",
     ) -> None:
         matrix = tf.convert_to_tensor(scale)
-        root = tf.cholesky(util.assert_symmetric(matrix) if validate_args else matrix)
+        root = cholesky(util.assert_symmetric(matrix) if validate_args else matrix)
         super().__init__(df, root, cholesky_input_output_matrices, validate_args, allow_nan_stats, name)
