@@ -66,7 +66,7 @@ COME_WITH_TENSORFLOW = frozenset("""absl-py astunparse flatbuffers gast google-a
 OBSOLETE = frozenset("""argparse asyncio backports-functools-lru-cache backports-shutil-get-terminal-size
     backports-weakref configparser dataclasses distribute enum enum34 functools32 futures importlib ipaddress logging
     mkl-fft mkl-random mkl-service pathlib pkg-resources scandir singledispatch subprocess32 tb-nightly
-    tensorflow-gpu-estimator tensorflow-tensorboard tf-estimator-nightly tf1compat typing uuid wincertstore
+    tensorflow-gpu-estimator tensorflow-tensorboard tf-estimator-nightly typing uuid wincertstore
     wsgiref""".split())
 
 #: Old releases of these take many minutes to compile, and then fail.

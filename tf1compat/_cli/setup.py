@@ -104,11 +104,12 @@ def _set_up(options: argparse.Namespace, uv: Uv) -> List[str]:
     assert plan is not None
     if not options.dry_run:
         with environment.replacing(place) as new:
-            built = choice.build(new) if choice else building.rebuild(uv, new, folder, plan)
-            plan, provided = choice.plan() if choice else plan, list(inspection.holders(built))
+            built = choice.build(new) if choice else building.rebuild(uv, new, plan)
+            plan, provided = choice.plan() if choice else plan, list(inspection.holders(built[0]))
+            for each in built:
+                each.add_paths([(folder / path).resolve() for path in plan.paths])
             if wants_gpu:
-                building.add_cuda(built, plan.tensorflow)
-            building.finish(built, folder, plan, ["-m", "tf1compat", "run"])
+                building.add_cuda(built[0], plan.tensorflow)
             if choice:
                 plans.write(plans.text(plan, file), file)
     lines = report.of_choice(choice, provided) if choice else report.of_stored(plan)

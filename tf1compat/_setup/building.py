@@ -98,7 +98,7 @@ class Choice:
             python2=project.python2 if was_set else self.python2,
         )
 
-    def build(self, folder: Path) -> Environment:
+    def build(self, folder: Path) -> List[Environment]:
         target = self.resolver.target
         environment = Environment(self.uv, folder, target.python, str(target.interpreter))
         self.pins = _install(environment, self.resolver, self.pins)
@@ -107,13 +107,15 @@ class Choice:
         say("Trying the imports")
         self.failures = self._try(environment, self._modules(environment))
         self._advance(environment)
-        if self.reference:
-            say("Building the reference")
-            target = self.reference.target
-            old = Environment(self.uv, folder / _project.REFERENCE, target.python, str(target.interpreter))
-            self.reference_pins = _install(old, self.reference, self.reference_pins)
-            finish(old, self.folder, self.plan(), [])
-        return environment
+        _require_tensorflow(self.failures)
+        if self.reference is None:
+            return [environment]
+        say("Building the reference")
+        target = self.reference.target
+        old = Environment(self.uv, folder / _project.REFERENCE, target.python, str(target.interpreter))
+        self.reference_pins = _install(old, self.reference, self.reference_pins)
+        _require_tensorflow(inspection.failures(old, ["tensorflow"], []))
+        return [environment, old]
 
     def _neighbours(self) -> Set[str]:
         return {*self.resolver.floors, *self.resolver.libraries}
@@ -189,35 +191,35 @@ def _install(environment: Environment, resolver: Resolver, pins: Pins) -> Pins:
             pins = resolver.pins()
 
 
-def rebuild(uv: Uv, folder: Path, repository: Path, plan: Plan) -> Environment:
-    """Builds what a stored plan says, and nothing else."""
-    wanted = [(folder, plan.python, plan.pins)]
-    wanted += (
-        [(folder / _project.REFERENCE, stack.pythons(stack.ORIGINAL)[0], plan.reference)] if plan.reference else []
-    )
-    built = []
-    for place, python, pins in wanted:
-        built.append(Environment(uv, place, python, str(uv.python([python], may_download=True)[1])))
-        say(f"Installing {len(pins)} packages for Python {python}")
-        try:
-            built[-1].hold(pins, with_tf1compat=place == folder)
-        except Refused as refusal:
-            raise errors.InvalidValueError(
-                f"what {_project.FILE} lists cannot be installed here. --update chooses anew. {refusal}"
-            ) from None
-    built[0].add_keras(plan.keras)
-    for old in built[1:]:
-        finish(old, repository, plan, [])
-    return built[0]
-
-
-def finish(environment: Environment, repository: Path, plan: Plan, launcher: Sequence[str]) -> None:
-    """Makes sure that TensorFlow imports, and puts the repository on the path."""
-    for failure in inspection.failures(environment, ["tensorflow"], launcher):
+def _restore(uv: Uv, folder: Path, python: str, pins: Sequence[str], is_reference: bool) -> Environment:
+    environment = Environment(uv, folder, python, str(uv.python([python], may_download=True)[1]))
+    say(f"Installing {len(pins)} packages for Python {python}")
+    try:
+        environment.hold(pins, with_tf1compat=not is_reference)
+    except Refused as refusal:
         raise errors.InvalidValueError(
-            f"TensorFlow does not import there: {failure.message}\nTry another --tensorflow or --as-of."
-        )
-    environment.add_paths([(repository / path).resolve() for path in plan.paths])
+            f"what {_project.FILE} lists cannot be installed here. --update chooses anew. {refusal}"
+        ) from None
+    _require_tensorflow(inspection.failures(environment, ["tensorflow"], [] if is_reference else _launcher([])))
+    return environment
+
+
+def rebuild(uv: Uv, folder: Path, plan: Plan) -> List[Environment]:
+    """Builds what a stored plan says, and nothing else: the environment, and the reference if there is one."""
+    built = [_restore(uv, folder, plan.python, plan.pins, is_reference=False)]
+    built[0].add_keras(plan.keras)
+    if plan.reference:
+        python = stack.pythons(stack.ORIGINAL)[0]
+        built.append(_restore(uv, folder / _project.REFERENCE, python, plan.reference, is_reference=True))
+    return built
+
+
+def _require_tensorflow(failures: Sequence[Failure]) -> None:
+    for failure in failures:
+        if failure.module == "tensorflow":
+            raise errors.InvalidValueError(
+                f"TensorFlow does not import there: {failure.message}\nTry another --tensorflow or --as-of."
+            )
 
 
 def add_cuda(environment: Environment, release: str) -> None:

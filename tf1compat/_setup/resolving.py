@@ -107,7 +107,7 @@ class Resolver:
         if "mpi4py" in self.wishes and sys.platform != "win32" and not shutil.which("mpiexec"):
             self._with_tensorflow.append("mpich")  # its wheels bring no MPI
         self._with_tensorflow += sorted(packages.COME_WITH_TENSORFLOW.intersection(self.wishes))
-        no_neighbours = {"tensorflow", *packages.COME_WITH_TENSORFLOW, *self._excluded, *self.libraries}
+        no_neighbours = {"tensorflow", "tf1compat", *packages.COME_WITH_TENSORFLOW, *self._excluded, *self.libraries}
         self.wishes = {name: wish for name, wish in self.wishes.items() if name not in no_neighbours}
         for name in _ALWAYS_OLD:
             self.wishes.setdefault(name, Wish("TensorFlow needs it"))
@@ -175,7 +175,7 @@ class Resolver:
         floor = (
             wish.pin
             or self._release(asked, f"--exclude-newer={date}", python=_PYTHON_OF_THE_CODE)
-            or (not wish.specifier and self._release(name))  # unknown at the time
+            or (not wish.specifier and self._wheel_at(name, 0))  # its first release may only have held the name
             or self._release(asked, "--resolution=lowest")
             or self._release(name, "--resolution=lowest")
         )
