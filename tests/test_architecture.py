@@ -11,8 +11,9 @@ from tests.support import RELEASE, ROOT, python
 PACKAGE = ROOT / "tf1compat"
 OPEN_TO_ALL = {"errors", "_patches", "_project", "_proxy", "_repairs", "_types"}
 # These run in the reference Python, which has nothing of ours.
-STAND_ALONE = [f"_compare.{name}" for name in "blame distance follower probes recorder releases sums tracer".split()]
-STAND_ALONE += ["_sandbox.bootstrap"]
+STAND_ALONE = ["_sandbox.bootstrap"] + [
+    f"_compare.{name}" for name in "blame distance follower probes recorder releases sums taps tracer".split()
+]
 MAY_IMPORT = {
     "_backend": [],
     "_catalog": [],

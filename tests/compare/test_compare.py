@@ -9,6 +9,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -51,6 +52,7 @@ def test_each_silent_difference_is_caught_when_its_repair_is_off(tmp_path):
     assert set(differing(report)) == expected
     assert done.returncode == (1 if expected else 0)
     assert all(one["step"] == 1 and "silent.py:" in one["where"] for one in differing(report).values())
+    assert report["first_op"] is None and ("pass --reference PYTHON" in done.stdout) == bool(expected)
 
 
 @needs_keras2
@@ -92,9 +94,43 @@ def test_a_fault_is_placed_and_no_checkpoint_is_resumed_or_touched(tmp_path):
     assert list(differing(report)) == ["b"] and "trainer.py:18: step 3: variable b differs by 0.001" in done.stdout
     assert [point["step"] for point in report["losses"][0]["points"]] == [1, 2, 3, 4, 5]
     assert contents(users) == before
+    assert report["first_op"]["where"].endswith("trainer.py:23") and "trainer.py:23: cause, at step 3" in done.stdout
 
     done, report = compare(tmp_path, "--against", record, "--steps", 2, *script, FAULT="bump")
     assert (done.returncode, report["steps"]) == (0, 2)
+
+
+def test_a_record_with_exact_sums_is_matched_and_its_device_is_noted(tmp_path):
+    with zipfile.ZipFile(DATA / "rounding.record") as source, zipfile.ZipFile(tmp_path / "moved", "w") as target:
+        for name in source.namelist():
+            target.writestr(name, source.read(name).replace(b'"device": "CPU"', b'"device": "GPU"'))
+    done, report = compare(tmp_path, "--against", tmp_path / "moved", "rounding.py", CUDA_VISIBLE_DEVICES="")
+    assert report["verdict"] == "match" and "in float64" in done.stdout
+    assert "The reference ran on a GPU and this run on a CPU" in done.stdout
+
+
+@pytest.mark.extra
+@pytest.mark.process
+@pytest.mark.skipif(REFERENCE == sys.executable, reason="one release rounds as itself")
+def test_rounding_of_long_sums_is_no_difference(tmp_path):
+    done, report = compare(tmp_path, "--reference", REFERENCE, "rounding.py")
+    assert (done.returncode, report["first_op"]) == (0, None), done.stdout
+
+
+@pytest.mark.process
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import sys; assert 'tensorflow' not in sys.modules",
+        "import tensorflow.compat.v1 as tf\ntf.disable_v2_behavior()\ntf.Session.list_devices = None\n"
+        "try:\n    tf.Session().run(tf.constant(1.0))\nexcept TypeError:\n    pass",
+    ],
+    ids=["it runs by itself", "a hook raises"],
+)
+def test_a_failure_of_ours_is_not_the_scripts(source, tmp_path, capsys):
+    (tmp_path / "sound.py").write_text(source)
+    assert _cli.main(["compare", "--reference", REFERENCE, str(tmp_path / "sound.py")]) == 2
+    assert "tf1compat itself failed while recording the reference" in capsys.readouterr().err
 
 
 @pytest.mark.process

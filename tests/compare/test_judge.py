@@ -139,10 +139,12 @@ def test_the_page_is_self_contained_and_names_stay_text(judged):
     versions = {"python": "3.7", "tensorflow": name}
     report = judged([*losses, {**line(1, math.inf, name), "where": name}], steps=1)
     report.update(script=[name], reference=versions, here=versions, steps=1, remarks=[name])
+    report["first_op"] = {**dict.fromkeys("name type where gradient_of problem note".split(), name), "step": 1}
+    report["first_op"]["iteration"] = None
     tags, texts, parser = [], [], HTMLParser()
     parser.handle_starttag = lambda tag, attributes: tags.extend([tag, *dict(attributes)])
     parser.handle_data = texts.append
     parser.feed(page.render(report))
     assert not {"img", "script", "link", "src", "href", "onerror"} & set(tags)
     assert tags.count("polyline") == 2 and "rect" in tags
-    assert name in texts and wording.headline(report) in texts
+    assert name in texts and {wording.headline(report), wording.cause(report)[0]} <= set(texts)

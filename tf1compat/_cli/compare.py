@@ -9,11 +9,12 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any, Dict, List
+from typing import Any, Dict, List, Optional, Tuple
 
 from tf1compat import _project, _sandbox, errors
-from tf1compat._cli import compare_runs, launch
+from tf1compat._cli import compare_cause, compare_runs, launch
 from tf1compat._compare import judge, page, record, wording
+from tf1compat._compare.wording import Report
 from tf1compat._redirect import settings
 
 _REPORT_VERSION = 1
@@ -121,6 +122,7 @@ def _record(options: argparse.Namespace, runs: compare_runs.Runs, python: str, r
         "script": options.target,
         "versions": json.loads((runs.record / "versions.json").read_text()),
         "device": outcome.device,
+        "exact_sums": runs.exact_sums,
         "seed": runs.seed,
         "steps": outcome.steps,
         "stopped": (runs.record / "stopped").exists(),
@@ -140,6 +142,7 @@ def _load(options: argparse.Namespace, runs: compare_runs.Runs, remarks: List[st
     runs.record.mkdir()
     header = record.unpack(options.against, runs.record)
     runs.seed, runs.visible = header["seed"], header["visible"]
+    runs.exact_sums = header.get("exact_sums", False)
     if options.steps and options.steps > header["steps"] and header["stopped"]:
         raise errors.InvalidValueError(
             f"{options.against!r} holds {wording.counted(header['steps'], 'step')}. Record it again with --steps "
@@ -154,9 +157,9 @@ def _load(options: argparse.Namespace, runs: compare_runs.Runs, remarks: List[st
     return header
 
 
-def _compare(options: argparse.Namespace, runs: compare_runs.Runs) -> Dict[str, Any]:
+def _attempt(options: argparse.Namespace, runs: compare_runs.Runs, python: Optional[str]) -> Tuple[Report, bool]:
+    """The report, and whether the rounding of long sums may be all that differs."""
     remarks: List[str] = []
-    python = None if options.reference is None else compare_runs.interpreter(options.reference)
     header = _record(options, runs, python, remarks) if python else _load(options, runs, remarks)
     outcome = runs.follow_here()
     measured = _measurements(outcome, header["steps"])
@@ -169,6 +172,12 @@ def _compare(options: argparse.Namespace, runs: compare_runs.Runs) -> Dict[str, 
         raise errors.InvalidValueError(f"the script runs under the reference, but here it {outcome.failure}")
     if outcome.failure:
         remarks.append(f"Here, the script then {outcome.failure}")
+    first_op, may_be_rounding = compare_cause.first_op(runs, python, judged["differences"], remarks)
+    if runs.exact_sums:
+        remarks.append(
+            "The kernels' own results were apart, so both sides took their long float32 sums, such as batch norm's, "
+            "in float64."
+        )
     if header.get("device") and outcome.device not in (None, header["device"]):
         remarks.append(
             f"The reference ran on a {header['device']} and this run on a {outcome.device}. Their kernels round "
@@ -176,7 +185,7 @@ def _compare(options: argparse.Namespace, runs: compare_runs.Runs) -> Dict[str, 
         )
     remarks += [f"No run resumed from the checkpoints in {_portable(folder)}." for folder in outcome.hidden]
     remarks += [f"The script needs the checkpoints in {folder}; every run read them." for folder in header["visible"]]
-    return {
+    report = {
         "format": "tf1compat-compare",
         "version": _REPORT_VERSION,
         "script": options.target,
@@ -186,7 +195,21 @@ def _compare(options: argparse.Namespace, runs: compare_runs.Runs) -> Dict[str, 
         "remarks": remarks + [str(write) for write in runs.real_writes],
         "real_writes": [write._asdict() for write in runs.real_writes],
         **judged,
+        "first_op": first_op,
     }
+    return report, may_be_rounding and not outcome.failure
+
+
+def _compare(options: argparse.Namespace, runs: compare_runs.Runs) -> Report:
+    python = None if options.reference is None else compare_runs.interpreter(options.reference)
+    report, may_be_rounding = _attempt(options, runs, python)
+    if may_be_rounding:
+        runs.exact_sums = True
+        try:
+            return _attempt(options, runs, python)[0]
+        except errors.InvalidValueError as error:
+            report["remarks"].append(f"The rounding of long sums may be what differs. When made exact: {error}")
+    return report
 
 
 def _strict(value: Any) -> Any:
@@ -203,7 +226,8 @@ def _print(report: Dict[str, Any]) -> None:
     lines = [wording.subject(report), *map(wording.finding, differences[:_MOST_FINDINGS_PRINTED])]
     if len(differences) > _MOST_FINDINGS_PRINTED:
         lines.append(f"... and {len(differences) - _MOST_FINDINGS_PRINTED} more; --json and --html list all.")
-    text = "\n".join([*lines, *(f"note: {note}" for note in wording.notes(report)), wording.headline(report)])
+    lines += [*(f"note: {note}" for note in wording.notes(report)), *wording.cause(report), wording.headline(report)]
+    text = "\n".join(lines)
     # Names come from the user's graph, and must not steer the terminal.
     text = "".join(letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in text)
     print(text.encode(sys.stdout.encoding or "utf-8", "backslashreplace").decode(sys.stdout.encoding or "utf-8"))

@@ -8,15 +8,14 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import Any, Dict, List, NamedTuple, Optional, Sequence
+from typing import Any, Dict, List, NamedTuple, Optional, Sequence, Tuple
 
-from tf1compat import _compare, errors
+from tf1compat import errors
 from tf1compat._cli import launch
-from tf1compat._compare import blame, recorder
+from tf1compat._compare import blame, follower, recorder, tracer
 from tf1compat._redirect import settings
 from tf1compat._sandbox import RealWrite, Sandbox
 
-_FOLLOWER = str(Path(_compare.__file__).with_name("follower.py"))
 _LAST_BYTES, _LAST_LINES = 16384, 25
 _SECONDS_BETWEEN_LOG_LINES = 10
 _WANTED = "Name the python of an environment that has TensorFlow 1.15, or another release from 1.4 on."
@@ -91,6 +90,8 @@ class Runs:
         self._workspace, self._target, self._wanted, self._verbose = workspace, target, wanted, verbose
         self.record = workspace / "record"
         self.seed = 0
+        #: Whether the runs take the rounding out of long sums.
+        self.exact_sums = False
         #: How many training steps a run is to make.
         self.steps = 0
         #: The folders whose checkpoints the script cannot do without.
@@ -101,6 +102,7 @@ class Runs:
     def _run(
         self, title: str, folder: Path, command: Sequence[str], environment: Dict[str, str], patience: float = math.inf
     ) -> Outcome:
+        title += ", with exact sums" * self.exact_sums
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         log, start = folder / "output", time.monotonic()
@@ -141,7 +143,7 @@ class Runs:
         return Outcome(folder, f"{how} after {_steps_made(folder)} training steps.{_ending(log)}", hidden, seconds)
 
     def _in_reference(self, title: str, folder: Path, python: str, program: str, **job: Any) -> Outcome:
-        job.update(folder=str(folder), seed=self.seed)
+        job.update(folder=str(folder), seed=self.seed, exact_sums=self.exact_sums)
         command = [python, program, json.dumps(job), *self._target]
         return self._run(title, folder, command, settings.plain_environment())
 
@@ -179,15 +181,25 @@ class Runs:
                 )
 
     def follow_in_reference(self, python: str, title: str, name: str, nudge: int) -> Outcome:
-        return self._in_reference(
-            title, self._workspace / name, python, _FOLLOWER, record=str(self.record), nudge=nudge
-        )
+        folder = self._workspace / name
+        return self._in_reference(title, folder, python, follower.__file__, record=str(self.record), nudge=nudge)
+
+    def _here(self, title: str, folder: Path, program: str, **job: Any) -> Outcome:
+        job.update(folder=str(folder), record=str(self.record), nudge=0, exact_sums=self.exact_sums)
+        environment = settings.environment(self._wanted._replace(seed=self.seed, plugins=[(f"{program}:start", job)]))
+        return self._run(title, folder, launch.command(self._target), environment)
 
     def follow_here(self) -> Outcome:
-        folder = self._workspace / "here"
-        plugin = "tf1compat._compare.follower:start", {"folder": str(folder), "record": str(self.record), "nudge": 0}
-        environment = settings.environment(self._wanted._replace(seed=self.seed, plugins=[plugin]))
-        return self._run("running here", folder, launch.command(self._target), environment)
+        return self._here("running here", self._workspace / "here", follower.__name__)
+
+    def trace(self, python: str, difference: Dict[str, Any]) -> Tuple[Outcome, Outcome]:
+        """The reference's run, and the one here."""
+        self.steps = difference["step"]
+        title, job = f"tracing step {self.steps}", {"record": str(self.record), "nudge": 0, "difference": difference}
+        return (
+            self._in_reference(f"{title} in the reference", self._workspace / "traced", python, tracer.__file__, **job),
+            self._here(f"{title} here", self._workspace / "traced-here", tracer.__name__, **job),
+        )
 
 
 def interpreter(name: str) -> str:

@@ -4,7 +4,7 @@
 
 After each measurement the run is put back on the record: it gets the recorded feeds, variables and results. So every
 step starts from a common state, and rounding does not pile up. This runs in the reference interpreter too, to measure
-its noise. JOB is JSON: {"folder", "record", "seed", "nudge"}.
+its noise. JOB is JSON: {"folder", "record", "seed", "nudge", "exact_sums"}.
 """
 
 import collections
@@ -14,9 +14,11 @@ import traceback
 import weakref
 
 if __package__:
-    from . import distance, recorder, releases
+    from . import blame, distance, probes, recorder, releases
 else:
+    import blame  # type: ignore[no-redef]
     import distance  # type: ignore[no-redef]
+    import probes  # type: ignore[no-redef]
     import recorder  # type: ignore[no-redef]
     import releases  # type: ignore[no-redef]
 
@@ -54,26 +56,21 @@ class Draws(object):
         return (1, self._unrecorded) if seeds[1] is None else seeds
 
 
-def _users_line(frames):
+def frames_of(stack):
+    # type: (Iterable[Any]) -> List[Tuple[str, int, str]]
+    """(file, line, function) for each."""
+    return [(one.filename, one.lineno, one.name) if hasattr(one, "filename") else tuple(one[:3]) for one in stack]
+
+
+def is_users(path):
+    # type: (str) -> bool
+    is_installed = "site-packages" in path or "dist-packages" in path or path.startswith("<")
+    return not is_installed and not os.path.abspath(path).startswith(tuple(top + os.sep for top in _NOT_THE_USERS))
+
+
+def _users_line(stack):
     # type: (Iterable[Any]) -> Optional[str]
-    for frame in reversed(list(frames)):
-        path, line = (frame.filename, frame.lineno) if hasattr(frame, "filename") else frame[:2]
-        is_installed = "site-packages" in path or "dist-packages" in path or path.startswith("<")
-        if not is_installed and not os.path.abspath(path).startswith(tuple(top + os.sep for top in _NOT_THE_USERS)):
-            return path + ":" + str(line)
-    return None
-
-
-def _with_value(container, path, value):
-    # type: (Any, Tuple[Any, ...], Any) -> Any
-    """`container`, with `value` at the end of the keys `path`."""
-    if not path:
-        return value
-    changed = list(container) if isinstance(container, tuple) else container
-    changed[path[0]] = _with_value(container[path[0]], path[1:], value)
-    if isinstance(container, tuple):
-        return getattr(type(container), "_make", type(container))(changed)
-    return changed
+    return next((path + ":" + str(line) for path, line, _ in reversed(frames_of(stack)) if is_users(path)), None)
 
 
 class _Loader(object):
@@ -85,15 +82,9 @@ class _Loader(object):
 
     def _make(self, graph, variable):
         # type: (Any, Any) -> Tuple[str, str]
-        tf = releases.tensorflow()
-        was_finalized, graph._finalized = graph._finalized, False
-        try:
-            with graph.as_default(), graph.control_dependencies(None), graph.name_scope("tf1compat_compare/"):
-                with graph.colocate_with(variable.op, ignore_existing=True):
-                    value = tf.placeholder(variable.dtype.base_dtype)
-                    op = releases.assignment(variable, value)
-        finally:
-            graph._finalized = was_finalized
+        with probes.reopened(graph), graph.colocate_with(variable.op):
+            value = releases.tensorflow().placeholder(variable.dtype.base_dtype)
+            op = releases.assignment(variable, value)
         return value.name, op.name
 
     def load(self, session, pairs):
@@ -109,7 +100,7 @@ class _Loader(object):
 class Follower(recorder.Watcher):
     def __init__(self, job):
         # type: (Dict[str, Any]) -> None
-        recorder.Watcher.__init__(self, job["folder"])
+        recorder.Watcher.__init__(self, job)
         self._record, self._nudge = job["record"], job["nudge"]
         with open(os.path.join(self._record, "calls.jsonl")) as calls:
             self.step_rule = json.loads(calls.readline() or "{}").get("rule", 1)
@@ -205,7 +196,7 @@ class Follower(recorder.Watcher):
         for (label, tensor, array), (_, path, _) in zip(list(call.outputs(result)), call.values):
             if label in entries and self._measure(step, "fetch", tensor, array, entries[label]):
                 value = self._values.read(entries[label]).astype(tensor.dtype.as_numpy_dtype, copy=False)
-                result = _with_value(result, path, value[()])
+                result = recorder.with_value(result, path, value[()])
         return result
 
     def _read_ahead(self):
@@ -217,7 +208,7 @@ class Follower(recorder.Watcher):
                 return
             self._ahead.append(json.loads(line))
 
-    def _counterpart(self, call):
+    def counterpart(self, call):
         # type: (Any) -> Optional[Entry]
         """The next recorded call of this kind. Scripts that evaluate by the clock do not make the same calls."""
         self._read_ahead()
@@ -232,7 +223,7 @@ class Follower(recorder.Watcher):
 
     def observe(self, call, run):
         # type: (Any, Callable[[Any], Tuple[Any, Any]]) -> Any
-        entry, step = self._counterpart(call), self.steps + call.trains
+        entry, step = self.counterpart(call), self.steps + call.trains
         if entry is None and call.trains:
             self._problem(step, "call", "training step", "is made here, but the reference has finished")
             self.stop()
@@ -268,11 +259,11 @@ class Follower(recorder.Watcher):
         return result
 
 
-def start(job):
-    # type: (Dict[str, Any]) -> None
+def start(job, kind=Follower):
+    # type: (Dict[str, Any], Callable[[Dict[str, Any]], Follower]) -> None
     with open(os.path.join(job["record"], "draws.jsonl")) as file:
-        recorder.watch_seeds(Draws([json.loads(line) for line in file]), job["folder"])
-    Follower(job).install()
+        draws = Draws([json.loads(line) for line in file])
+    blame.ours(job["folder"], lambda: kind(job).install(draws))()
 
 
 if __name__ == "__main__":

@@ -103,6 +103,7 @@ def render(report: Dict[str, Any]) -> str:
         verdict=report["verdict"].replace(" ", "-"),
         headline=escape(wording.headline(report)),
         findings=_items(map(wording.finding, report["differences"][:10])),
+        cause=_items(wording.cause(report)),
         notes=_items(wording.notes(report)),
         losses="\n".join(charts) or "<p>The script's steps have no loss to draw.</p>",
         steps=steps,

@@ -99,7 +99,7 @@ def _header(archive: zipfile.ZipFile) -> Dict[str, Any]:
     _require(all(type(header[key]) is kind for key, kind in _HEADER.items()), "header")
     texts = (*header["script"], *header["visible"], *(header["versions"][key] for key in ("python", "tensorflow")))
     _require(all(isinstance(text, str) for text in texts) and 0 <= header["seed"] < 2**31 - 1, "header")
-    _require(header.get("device") in (None, "CPU", "GPU"), "header")
+    _require(header.get("device") in (None, "CPU", "GPU") and type(header.get("exact_sums", False)) is bool, "header")
     return header
 
 

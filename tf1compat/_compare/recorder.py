@@ -3,10 +3,11 @@
     python recorder.py JOB script.py [args]
 
 With the files that it imports, this runs in the reference interpreter, Python 2.7 included, where nothing of ours is
-installed. JOB is JSON: {"folder", "seed", "steps", "most_bytes"}. docs/compare.md describes what goes into the folder.
+installed. JOB is JSON: {"folder", "seed", "steps", "most_bytes", "exact_sums"}. docs/compare.md describes the files.
 """
 
 import atexit
+import contextlib
 import hashlib
 import json
 import os
@@ -22,14 +23,18 @@ import zlib
 import numpy as np
 
 if __package__:
-    from . import blame, releases
+    from . import blame, releases, sums
 else:
     import blame  # type: ignore[no-redef]
     import releases  # type: ignore[no-redef]
+    import sums  # type: ignore[no-redef]
 
 MYPY = False
 if MYPY:
     from typing import Any, Callable, Dict, Iterable, Iterator, List, MutableMapping, Optional, Set, Tuple  # noqa: F401
+
+    #: Makes a session call: (what to fetch as well, other feeds[, more ops to run]) -> (result, that).
+    Run = Callable[..., Tuple[Any, Any]]
 
 #: Of the calls between two training steps, so many are recorded. The rest is an evaluation that goes on and on.
 MOST_CALLS_BETWEEN_STEPS = 50
@@ -107,6 +112,18 @@ def _fetched(graph, fetches, path=()):
     return [(path, graph.as_graph_element(fetches))]
 
 
+def with_value(container, path, value):
+    # type: (Any, Tuple[Any, ...], Any) -> Any
+    """`container`, with `value` at the end of the keys `path`."""
+    if not path:
+        return value
+    changed = list(container) if isinstance(container, tuple) else container
+    changed[path[0]] = with_value(container[path[0]], path[1:], value)
+    if isinstance(container, tuple):
+        return getattr(type(container), "_make", type(container))(changed)
+    return changed
+
+
 def _label(path):
     # type: (Tuple[Any, ...]) -> Optional[str]
     """None for what a hook fetches: a monitored session files that under the hook itself."""
@@ -124,7 +141,7 @@ def _fed(graph, feed_dict):
     return sorted(pairs, key=lambda pair: (pair[0].op._id, pair[0].value_index))
 
 
-def _upstream(ops, fed=frozenset()):
+def upstream(ops, fed=frozenset()):
     # type: (Iterable[Any], Any) -> Set[Any]
     """The ops that run for `ops`, when the tensors named in `fed` are."""
     found = set(ops)
@@ -145,7 +162,7 @@ def _is_comparable(element):
     # type: (Any) -> bool
     if not hasattr(element, "dtype") or element.dtype.base_dtype.name != "string":
         return hasattr(element, "dtype") and is_numeric(element.dtype)
-    return not any(_OPAQUE_STRING.match(op.type) for op in _upstream([element.op]))
+    return not any(_OPAQUE_STRING.match(op.type) for op in upstream([element.op]))
 
 
 def as_array(value, dtype):
@@ -195,11 +212,16 @@ def _types_called(graph, node):
     return types
 
 
-def _written_variable(op):
+def written_variable(op):
     # type: (Any) -> str
     while _WRITE.match(op.type) or _PASSES_VARIABLE_ON.match(op.type):
         op = op.inputs[0].op
     return op.name
+
+
+def writers(ops):
+    # type: (Iterable[Any]) -> Set[Any]
+    return {op for op in ops if _WRITE.match(op.type) and op.inputs[0].dtype.name.endswith(("_ref", "resource"))}
 
 
 def _training_by(graph, ops):
@@ -210,10 +232,9 @@ def _training_by(graph, ops):
         return _OPTIMIZES
     variables = graph.get_collection("trainable_variables")
     weights = {variable.name.partition(":")[0] for variable in variables}
-    writers = {op for op in ops if _WRITE.match(op.type) and op.inputs[0].dtype.name.endswith(("_ref", "resource"))}
-    writers -= {getattr(variable, "initializer", None) for variable in variables}
-    updates = [op for op in writers if _written_variable(op) in weights]
-    if any(map(_is_gradient, _upstream(updates))):
+    initializers = {getattr(variable, "initializer", None) for variable in variables}
+    updates = [op for op in writers(ops) - initializers if written_variable(op) in weights]
+    if any(map(_is_gradient, upstream(updates))):
         return _OPTIMIZES
     if any(_INCREMENT.match(op.type) for op in updates):
         return _INCREMENTS
@@ -256,7 +277,7 @@ def _was_training_step(graph, ops, has_gradients, writes):
     if declared & ops or any(_OPTIMIZER_KERNEL.match(op.type) for op in ops) or (has_gradients and writes):
         return True
     if has_gradients:
-        applied = {op.name for op in _upstream(op for op in graph.get_operations() if _WRITE.match(op.type))}
+        applied = {op.name for op in upstream(op for op in graph.get_operations() if _WRITE.match(op.type))}
         return not any(gradients & applied for _, gradients in _gradients[graph])
     weights = {variable.op for variable in graph.get_collection("trainable_variables")}
     has_optimizer = declared or _gradients.get(graph)
@@ -268,14 +289,14 @@ class Plan(object):
 
     def __init__(self, graph, elements, fed, step_rule):
         # type: (Any, List[Any], Set[str], int) -> None
-        ops = _upstream([getattr(element, "op", element) for element in elements if element.name not in fed], fed)
+        ops = upstream([getattr(element, "op", element) for element in elements if element.name not in fed], fed)
         names = {op.name for op in ops}
         losses = [loss for loss, gradients in _gradients.get(graph, ()) if gradients & names]
         self.writes = any(_WRITE.match(op.type) or op.type in _CALLS_FUNCTION for op in ops)
         #: Whether it stores gradients. If it is no step, it is recorded all the same, for the sake of its feeds.
         self.accumulates = self.writes and bool(losses)
         if step_rule == STEP_RULE:
-            self.training = _training_by(graph, _upstream(getattr(element, "op", element) for element in elements))
+            self.training = _training_by(graph, upstream(getattr(element, "op", element) for element in elements))
         else:
             self.training = _OPTIMIZES if _was_training_step(graph, ops, bool(losses), self.writes) else _NOTHING
         #: The variables, if the call only reads some. Libraries do that in an order that varies with the release.
@@ -285,7 +306,7 @@ class Plan(object):
         self.loss = None  # type: Optional[str]
         if self.training and losses and losses[-1] not in fed:
             loss = graph.get_tensor_by_name(losses[-1])
-            added = (op for op in _upstream([loss.op], fed) - ops if "Var" not in op.type)
+            added = (op for op in upstream([loss.op], fed) - ops if "Var" not in op.type)
             if graph.is_fetchable(loss) and not any(op.type == "Placeholder" or op.op_def.is_stateful for op in added):
                 self.loss = loss.name
 
@@ -299,6 +320,7 @@ class Call(object):
         # type: (Any, Any, Any, int) -> None
         self.session, graph = session, session.graph
         leaves = _fetched(graph, fetches)
+        self.elements = [element for _, element in leaves]
         self.feeds = _fed(graph, feed_dict)
         # Now, so that a feed that is no array of its type counts among the script's mistakes.
         numeric = [(tensor, value) for tensor, value in self.feeds if is_numeric(tensor.dtype)]
@@ -307,7 +329,7 @@ class Call(object):
         key = tuple(element.name for _, element in leaves), frozenset(tensor.name for tensor, _ in self.feeds)
         plans = self._plans.setdefault(graph, {})
         if key not in plans:
-            plans[key] = Plan(graph, [element for _, element in leaves], set(key[1]), step_rule)
+            plans[key] = Plan(graph, self.elements, set(key[1]), step_rule)
         self.plan = plans[key]
         self.trains = _is_training_step(graph, self.plan.training)
         #: (label, path, tensor) for each result that is compared.
@@ -387,15 +409,15 @@ def read_variables(session, variables):
 class Watcher(object):
     """Sends the training steps, and the script's other calls that fetch values, through `observe`."""
 
-    def __init__(self, folder):
-        # type: (str) -> None
-        self.folder = folder
+    def __init__(self, job):
+        # type: (Dict[str, Any]) -> None
+        self.folder, self._exact_sums = job["folder"], job["exact_sums"]
         self.steps, self.step_rule = 0, STEP_RULE
         #: For each session, the recorded variables that it holds; None once a call may have changed them.
         self.current = weakref.WeakKeyDictionary()  # type: MutableMapping[Any, Any]
         self._calls_since_step, self._has_enough = 0, False
         self._owner = None  # type: Optional[int]
-        self._lock = threading.Lock()
+        self._lock, self._graph_lock = threading.Lock(), threading.Lock()
         self._thread = threading.local()
 
     def begin(self):
@@ -407,6 +429,38 @@ class Watcher(object):
         # type: (Call, Callable[[Any], Tuple[Any, Any]]) -> Any
         """Makes the call with `run(other feeds, or None)`, which gives (result, loss). Returns the result."""
         raise NotImplementedError
+
+    def prepare(self, graph):
+        # type: (Any) -> None
+        """Called before each session call, when the ops made since the last can still be changed."""
+        if self._exact_sums:
+            sums.correct_new_ops(graph)
+
+    def running(self, call, run):
+        # type: (Call, Run) -> Run
+        """What makes a call, be it observed or not."""
+        fed = {tensor.name for tensor, _ in call.feeds}
+        results = [(path, tensor) for _, path, tensor in call.values if tensor.name not in fed]
+        corrected = [(path, sums.exact(tensor)) for path, tensor in results if sums.exact(tensor) is not tensor]
+
+        def run_exactly(loss, feeds, more=()):
+            # type: (Optional[str], Any, Iterable[Any]) -> Tuple[Any, Any]
+            result, added = run([loss or [], [tensor for _, tensor in corrected]], feeds, more)
+            for (path, _), value in zip(corrected, added[1] if added else ()):
+                result = with_value(result, path, value)
+            return result, added[0] if added and loss else None
+
+        return run_exactly if corrected else run
+
+    @contextlib.contextmanager
+    def unwatched(self):
+        # type: () -> Iterator[None]
+        """For session calls of our own."""
+        was_inside, self._thread.is_inside = getattr(self._thread, "is_inside", False), True
+        try:
+            yield
+        finally:
+            self._thread.is_inside = was_inside
 
     def path(self, name):
         # type: (str) -> str
@@ -455,14 +509,15 @@ class Watcher(object):
         return bool(call.values or call.plan.accumulates) and is_own_thread and has_room and not _is_housekeeping()
 
     def _dispatch(self, session, fetches, feed_dict, run):
-        # type: (Any, Any, Any, Callable[[Optional[str], Any], Tuple[Any, Any]]) -> Any
-        """`run(name of a tensor to fetch as well, other feeds)` makes the call."""
+        # type: (Any, Any, Any, Run) -> Any
         if getattr(self._thread, "is_inside", False) or self._owner not in (None, os.getpid()):
             return run(None, None)[0]
         return blame.ours(self.folder, self._route)(session, fetches, feed_dict, blame.the_scripts(run))
 
     def _route(self, session, fetches, feed_dict, run):
-        # type: (Any, Any, Any, Callable[[Optional[str], Any], Tuple[Any, Any]]) -> Any
+        # type: (Any, Any, Any, Run) -> Any
+        with self._graph_lock:
+            self.prepare(session.graph)
         try:
             call = Call(session, fetches, feed_dict, self.step_rule)  # type: Optional[Call]
         except (KeyError, NotImplementedError, OverflowError, TypeError, ValueError):
@@ -471,6 +526,7 @@ class Watcher(object):
             # Most likely a mistake, for which the session has the better words.
             self.current[session] = None
             return run(None, None)[0]
+        run = self.running(call, run)
         if self._has_enough:
             self._calls_since_step += 1
             if call.trains or self._calls_since_step > MOST_CALLS_BETWEEN_STEPS:
@@ -486,17 +542,17 @@ class Watcher(object):
                 self.current[session] = None
 
     def _observe(self, call, run):
-        # type: (Call, Callable[[Optional[str], Any], Tuple[Any, Any]]) -> Any
-        self._thread.is_inside = True
+        # type: (Call, Run) -> Any
         self._thread.trains = call.trains or getattr(self._thread, "trains", False)
         self._calls_since_step += 1
-        try:
+        with self.unwatched():
             return self.observe(call, lambda feeds: run(call.plan.loss if call.trains else None, feeds))
-        finally:
-            self._thread.is_inside = False
 
-    def install(self):
-        # type: () -> None
+    def install(self, choose_seeds):
+        # type: (Callable[[str, Any], Any]) -> None
+        if self._exact_sums:
+            sums.install()
+        watch_seeds(choose_seeds, self.folder)
         sessions = releases.private("client.session")
         for kind in (sessions.Session, sessions.InteractiveSession):
             # On the subclasses, to stay outside whatever wraps BaseSession.run.
@@ -511,13 +567,13 @@ class Watcher(object):
         # type: (Any, Any) -> Callable[..., Any]
         def watched(session, fetches, feed_dict=None, options=None, run_metadata=None):
             # type: (Any, Any, Any, Any, Any) -> Any
-            def run(loss, feeds):
-                # type: (Optional[str], Any) -> Tuple[Any, Any]
+            def run(loss, feeds, more=()):
+                # type: (Optional[str], Any, Iterable[Any]) -> Tuple[Any, Any]
                 feeds = feed_dict if feeds is None else {tensor.name: value for tensor, value in feeds}
-                result = (inner or base.run)(
-                    session, [fetches, loss] if loss else fetches, feeds, options, run_metadata
-                )
-                return tuple(result) if loss else (result, None)
+                if not loss and not more:
+                    return (inner or base.run)(session, fetches, feeds, options, run_metadata), None
+                result = (inner or base.run)(session, [fetches, loss or [], list(more)], feeds, options, run_metadata)
+                return result[0], result[1] if loss else None
 
             return self._dispatch(session, fetches, feed_dict, run)
 
@@ -527,8 +583,8 @@ class Watcher(object):
         # type: (Any) -> Callable[..., Any]
         def watched(session, handle, fetches, feed_dict=None):
             # type: (Any, str, Any, Any) -> Any
-            def run(loss, feeds):
-                # type: (Optional[str], Any) -> Tuple[Any, None]
+            def run(loss, feeds, more=()):
+                # type: (Optional[str], Any, Iterable[Any]) -> Tuple[Any, None]
                 feeds = feed_dict if feeds is None else {tensor.name: value for tensor, value in feeds}
                 return base.partial_run(session, handle, fetches, feeds), None
 
@@ -542,15 +598,21 @@ class Watcher(object):
 
         def make(session, wanted):
             # type: (Any, Any) -> Callable[..., Any]
+            with self._graph_lock:
+                blame.ours(self.folder, self.prepare)(session.graph)
             plain = base._make_callable_from_options(session, wanted)
             fed = [session.graph.as_graph_element(name).name for name in wanted.feed]
 
             def watched(*values, **options):
                 # type: (*Any, **Any) -> Any
-                def run(loss, feeds):
-                    # type: (Optional[str], Any) -> Tuple[Any, None]
+                def run(loss, feeds, more=()):
+                    # type: (Optional[str], Any, Iterable[Any]) -> Tuple[Any, None]
                     other = {tensor.name: value for tensor, value in feeds or ()}
-                    return plain(*[other.get(name, value) for name, value in zip(fed, values)], **options), None
+                    given = [other.get(name, value) for name, value in zip(fed, values)]
+                    if more:
+                        everything = [list(wanted.fetch), list(wanted.target), list(more)]
+                        return base.run(session, everything, dict(zip(fed, given)))[0], None
+                    return plain(*given, **options), None
 
                 return self._dispatch(session, list(wanted.fetch) + list(wanted.target), dict(zip(fed, values)), run)
 
@@ -572,7 +634,7 @@ def _callable_through_run(session, fetches, feed_list=None, accept_options=False
 class Recorder(Watcher):
     def __init__(self, job):
         # type: (Dict[str, Any]) -> None
-        Watcher.__init__(self, job["folder"])
+        Watcher.__init__(self, job)
         self._job, self._first_op_seed = job, releases.op_seeds()["FIRST_OP_SEED"]
         self._draws = []  # type: List[List[Any]]
         self._latest = {}  # type: Dict[Tuple[str, str], Tuple[bytes, int]]
@@ -670,7 +732,8 @@ def run_script(start):
     if releases.release() < releases.OLDEST:
         sys.exit("TensorFlow " + releases.tensorflow().__version__ + " is too old. The reference may be 1.4 to 1.15.")
     open(os.path.join(job["folder"], "imported"), "w").close()
-    blame.ours(job["folder"], lambda: (releases.op_seeds()["unfuse_shuffle_and_repeat"](), start(job)))()
+    blame.ours(job["folder"], lambda: releases.op_seeds()["unfuse_shuffle_and_repeat"]())()
+    blame.ours(job["folder"], start)(job)
     # After TensorFlow's import, which draws numbers of its own.
     random.seed(job["seed"])
     np.random.seed(job["seed"])
@@ -690,8 +753,7 @@ def start(job):
     # A reference on a recent GPU multiplies in float32 too. NVIDIA's switch serves its own build of 1.15 as well.
     os.environ.setdefault("NVIDIA_TF32_OVERRIDE", "0")
     recorder = Recorder(job)
-    watch_seeds(recorder.draw, recorder.folder)
-    recorder.install()
+    recorder.install(recorder.draw)
 
 
 if __name__ == "__main__":

@@ -46,6 +46,19 @@ def finding(difference: Dict[str, Any]) -> str:
     return f"{prefix}step {difference['step']}: {what} {amount(difference)}"
 
 
+def cause(report: Report) -> List[str]:
+    """The lines about `first_op`."""
+    op = report.get("first_op")
+    if not op:
+        return []
+    prefix = f"{place(op)}: " if op["where"] else ""
+    what = "the constant" if op["type"] == "Const" else f"the {op['type']} op"
+    what += f" {op['name']}" + (f", in the gradient of {op['gradient_of']}," if op["gradient_of"] else "")
+    when = "" if op["iteration"] is None else f" in iteration {op['iteration']}"
+    said = f"{prefix}cause, {_when(op['step']).partition(',')[0]}{when}: {what} {amount(op)}"
+    return [said, *filter(None, [op["note"]])]
+
+
 def headline(report: Report) -> str:
     first = report["first_difference"]
     if first:
