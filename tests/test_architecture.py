@@ -30,7 +30,7 @@ MAY_IMPORT = {
     "_redirect": ["_neighbours", "_old_keras"],
     "_sandbox": ["_redirect.settings"],
     "_scan": ["_catalog", "_neighbours.depth", "_neighbours.python2_syntax"],
-    "_setup": ["_catalog", "_old_keras", "_redirect.settings", "_scan"],
+    "_setup": ["__version__", "_catalog", "_old_keras", "_redirect.settings", "_scan"],
     "_speed": ["_backend", "_graph"],
     "_train": ["_backend", "_graph"],
     "restored": ["_neighbours"],

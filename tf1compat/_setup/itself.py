@@ -6,12 +6,12 @@ import zipfile
 from pathlib import Path
 from typing import Dict, Sequence
 
-import tf1compat
+from tf1compat import __version__
 from tf1compat._setup.requirements import ENTRY_POINTS, REQUIRED
 
 
 def _files() -> Dict[str, bytes]:
-    package = Path(tf1compat.__file__).parent
+    package = Path(__file__).parent.parent
     paths = (path for path in package.rglob("*") if path.is_file() and path.suffix != ".pyc")
     return {f"tf1compat/{path.relative_to(package).as_posix()}": path.read_bytes() for path in sorted(paths)}
 
@@ -21,10 +21,10 @@ def _digest(content: bytes) -> str:
 
 
 def _write(folder: Path, files: Dict[str, bytes], requirements: Sequence[str]) -> Path:
-    stem = f"tf1compat-{tf1compat.__version__}"
+    stem = f"tf1compat-{__version__}"
     described = {
         "METADATA": [
-            *["Metadata-Version: 2.1", "Name: tf1compat", f"Version: {tf1compat.__version__}"],
+            *["Metadata-Version: 2.1", "Name: tf1compat", f"Version: {__version__}"],
             *(f"Requires-Dist: {requirement}" for requirement in requirements),
         ],
         "WHEEL": ["Wheel-Version: 1.0", "Generator: tf1compat", "Root-Is-Purelib: true", "Tag: py3-none-any"],
