@@ -89,9 +89,7 @@ UNCHANGED = {
         VarianceScaling Zeros constant deserialize get glorot_normal glorot_uniform he_normal he_uniform identity
         lecun_normal lecun_uniform normal ones orthogonal random_normal random_uniform serialize truncated_normal
         uniform zeros""",
-    "losses": """CategoricalHinge Hinge Huber KLD KLDivergence LogCosh
-        Loss MAE MAPE MSE MSLE MeanAbsoluteError MeanAbsolutePercentageError MeanSquaredError
-        MeanSquaredLogarithmicError Poisson SquaredHinge binary_crossentropy
+    "losses": """KLD MAE MAPE MSE MSLE binary_crossentropy
         categorical_crossentropy categorical_hinge deserialize hinge kld kullback_leibler_divergence logcosh mae mape
         mean_absolute_error mean_absolute_percentage_error mean_squared_error mean_squared_logarithmic_error mse msle
         poisson serialize sparse_categorical_crossentropy squared_hinge""",
@@ -105,7 +103,7 @@ UNCHANGED = {
         get hinge kld kullback_leibler_divergence mae mape mean_absolute_error mean_absolute_percentage_error
         mean_squared_error mean_squared_logarithmic_error mse msle poisson serialize sparse_categorical_accuracy
         sparse_categorical_crossentropy sparse_top_k_categorical_accuracy squared_hinge top_k_categorical_accuracy""",
-    "optimizers": """Adadelta Adagrad Adam Adamax Ftrl Nadam Optimizer RMSprop SGD deserialize get serialize""",
+    "optimizers": """Adadelta Adam Adamax Ftrl Nadam Optimizer RMSprop SGD serialize""",
     "optimizers.schedules": """ExponentialDecay InverseTimeDecay LearningRateSchedule PiecewiseConstantDecay
         PolynomialDecay deserialize serialize""",
     "preprocessing.image": """DirectoryIterator ImageDataGenerator Iterator NumpyArrayIterator apply_affine_transform

@@ -76,6 +76,8 @@ def _without_keras2(path: str) -> object:
             source.populate_deserializable_objects()
             return source.LOCAL.ALL_OBJECTS.get(name) or getattr(source, name, None)
         return getattr(source, name, None)
+    if path == "optimizers.Optimizer":  # stand-alone Keras 2.3 tests for it
+        return importlib.import_module("tensorflow.python.keras.optimizer_v2.optimizer_v2").OptimizerV2
     if path.startswith(_IN_KERAS3) and importlib.util.find_spec("keras"):
         return _follow(importlib.import_module("keras._tf_keras.keras"), path)
     return None

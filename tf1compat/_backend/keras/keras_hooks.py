@@ -107,6 +107,15 @@ class ConvolutionHook(Mixin):
         return super()._compute_causal_padding(tf.TensorSpec([None] * 3) if inputs is None else inputs)
 
 
+class CudnnHook(Mixin):
+    """A CuDNN layer goes through `run_without_gpu` where its kernel could not run."""
+
+    @without_autograph
+    def _process_batch(self, inputs: Tensor, initial_state: List[Tensor]) -> Tuple[Tensor, List[Tensor]]:
+        run = super()._process_batch if tf.config.get_visible_devices("GPU") else self.run_without_gpu
+        return run(inputs, initial_state)
+
+
 class OwnsVariables(Mixin):
     """A `Lambda` counts the variables that its function makes as its weights, and makes only one for each name."""
 

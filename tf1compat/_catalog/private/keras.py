@@ -13,8 +13,8 @@ _NETWORK = under(f"{KERAS}.models", "", "Network=Model")
 _OLD_OPTIMIZERS = "SGD RMSprop Adagrad Adadelta Adam Adamax Nadam"
 
 
-def _whole(module: str, *more: Row) -> List[Row]:
-    return [same_as(f"keras.{module}", names_in(module)), *more]
+def _whole(module: str, *more: Row, but: str = "") -> List[Row]:
+    return [same_as(f"keras.{module}", names_in(module, but)), *more]
 
 
 def _utils(names: str) -> List[Row]:
@@ -23,17 +23,19 @@ def _utils(names: str) -> List[Row]:
 
 #: Modules that every release has: their other names pass through.
 _OPEN: Modules = {
-    "": [same_as("keras", "Input Model Sequential __version__ applications estimator preprocessing wrappers")],
+    "": [same_as("keras", "Input Model Sequential __version__ applications estimator preprocessing")],
     "activations": _whole("activations"),
     "backend": _whole(
         "backend",
         under(
             KERAS,
             "backend:",
-            """GraphExecutionFunction conv3d_transpose depthwise_conv2d get_graph global_learning_phase_is_set
-            identity is_keras_tensor is_placeholder logsumexp separable_conv1d symbolic_learning_phase
-            track_tf_optimizer track_variable unique_object_name""",
+            """GraphExecutionFunction conv3d_transpose depthwise_conv2d get_graph get_session
+            global_learning_phase_is_set identity is_keras_tensor is_placeholder logsumexp separable_conv1d set_session
+            symbolic_learning_phase track_tf_optimizer track_variable unique_object_name""",
         ),
+        # Stand-alone Keras 2.3 keeps its session here, and needs no Keras 2 for it.
+        but="get_session set_session",
     ),
     "backend_config": [
         same_as("keras.backend", "epsilon floatx image_data_format set_epsilon set_floatx set_image_data_format")
@@ -99,6 +101,7 @@ _CLOSED: Modules = {
     "utils.multi_gpu_utils": _utils("multi_gpu_model"),
     "utils.np_utils": _utils("normalize to_categorical"),
     "utils.vis_utils": _utils("model_to_dot plot_model"),
+    "wrappers.scikit_learn": [supplied(f"{KERAS}.scikit_learn", "BaseWrapper KerasClassifier KerasRegressor")],
 }
 
 

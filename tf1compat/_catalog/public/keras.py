@@ -18,11 +18,14 @@ MODULES["keras.experimental"] += [
 MODULES["keras.losses"].append(
     supplied(
         f"{KERAS}.losses",
-        """BinaryCrossentropy CategoricalCrossentropy CosineSimilarity SparseCategoricalCrossentropy
+        """BinaryCrossentropy CategoricalCrossentropy CategoricalHinge CosineSimilarity Hinge Huber KLDivergence
+        LogCosh Loss MeanAbsoluteError MeanAbsolutePercentageError MeanSquaredError MeanSquaredLogarithmicError Poisson
+        SparseCategoricalCrossentropy SquaredHinge
         cosine=cosine_proximity cosine_proximity cosine_similarity=cosine_proximity get""",
     )
 )
 MODULES["keras.metrics"].append(same_as("keras.losses", "cosine cosine_proximity"))
+MODULES["keras.optimizers"].append(supplied(f"{KERAS}.optimizers", "Adagrad deserialize get"))
 MODULES["keras.preprocessing.image"].append(
     differs("apply_affine_transform", "takes channels first unless it is given row_axis, col_axis and channel_axis.")
 )
@@ -34,7 +37,7 @@ MODULES["keras.utils"] += [
     supplied(f"{KERAS}.functions", "to_categorical"),
     unsupported("HDF5Matrix", _REMOVED, "Read the data set with h5py, inside a keras.utils.Sequence if it is large."),
     unsupported("convert_all_kernels_in_model", _REMOVED, "Flip each Theano kernel's spatial axes with NumPy."),
-    unsupported("multi_gpu_model", _REMOVED, "Build the model in the scope of a tf.distribute.MirroredStrategy."),
+    supplied(f"{KERAS}.multi_gpu", "multi_gpu_model"),
 ]
 MODULES.update(
     {
@@ -43,9 +46,9 @@ MODULES.update(
             same_as("keras.models", "Model Sequential"),
             supplied("tf1compat._legacy.keras.functions", "__version__=VERSION"),
             unsupported("mixed_precision", "has changed beyond repair.", "Use tf.train.experimental's loss scaling."),
-            unsupported("wrappers", _REMOVED, "SciKeras has the wrappers for scikit-learn."),
         ],
         "keras.estimator": [supplied(f"{KERAS}.functions", "model_to_estimator")],
+        "keras.wrappers.scikit_learn": [supplied(f"{KERAS}.scikit_learn", "KerasClassifier KerasRegressor")],
         "keras.layers": [
             supplied(f"{KERAS}.layers", " ".join([*LAYER_FAMILIES.values(), "DenseFeatures InputSpec Layer"])),
             supplied(f"{KERAS}.models", "deserialize"),
@@ -62,6 +65,6 @@ MODULES.update(
 )
 
 
-def names_in(module: str) -> str:
+def names_in(module: str, but: str = "") -> str:
     """The names of `tf.keras.<module>`, for another spelling to take over."""
-    return " ".join(name for row in MODULES[f"keras.{module}"] for name in row)
+    return " ".join(name for row in MODULES[f"keras.{module}"] for name in row if name not in but.split())

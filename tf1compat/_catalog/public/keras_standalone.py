@@ -9,7 +9,7 @@ _FUNCTIONS = f"{KERAS}.functions"
 
 
 def _as_in_tf(module: str, but: str = "") -> Row:
-    return same_as(f"keras.{module}", " ".join(name for name in names_in(module).split() if name not in but.split()))
+    return same_as(f"keras.{module}", names_in(module, but))
 
 
 _DECONVOLUTIONS = (

@@ -10,6 +10,7 @@ from tf1compat._backend.keras import keras2
 from tf1compat._backend.keras.keras_hooks import ConvolutionHook, NamingHook, OwnsVariables, draw_with
 from tf1compat._backend.keras.one_family import HoldsTfLayers, input_spec_class, is_tf_layer
 from tf1compat._legacy import drift
+from tf1compat._legacy.keras import cudnn
 from tf1compat._legacy.keras.lambda_loading import LoadsOldFunctions
 from tf1compat._legacy.keras.parameters import ShowsConstructor, old_constructor
 from tf1compat._legacy.keras.recurrent import Cell, Recurrent, TakesCell, TakesCells
@@ -79,6 +80,8 @@ class _Noisy(Mixin):
 _NOISY = "AlphaDropout Dropout GaussianDropout GaussianNoise SpatialDropout1D SpatialDropout2D SpatialDropout3D"
 _REPAIRS: Dict[str, Tuple[type, ...]] = {
     "BatchNormalization": (_BatchNormalization,),
+    "CuDNNGRU": (cudnn.Gru,),
+    "CuDNNLSTM": (cudnn.Lstm,),
     "Lambda": (OwnsVariables, LoadsOldFunctions),
     "LayerNormalization": (_LayerNormalization,),
     "RNN": (TakesCell, Recurrent),

@@ -5,9 +5,13 @@ from typing import Any, Dict
 
 from tf1compat._backend import tf
 from tf1compat._backend.keras import keras2
+from tf1compat._backend.keras.masks import IgnoresMask
 from tf1compat._legacy.keras.parameters import old_constructor
 from tf1compat._legacy.keras.stand_ins import Mixin, plain_stand_in
 
+_CLASSES = """BinaryCrossentropy CategoricalCrossentropy CategoricalHinge Hinge Huber KLDivergence LogCosh Loss
+    MeanAbsoluteError MeanAbsolutePercentageError MeanSquaredError MeanSquaredLogarithmicError Poisson
+    SparseCategoricalCrossentropy SquaredHinge"""
 _COSINES = ("cosine", "cosine_proximity", "cosine_similarity")
 
 
@@ -40,8 +44,8 @@ class _Similarity(Mixin):
 
 def __getattr__(name: str) -> Any:
     if name == "CosineSimilarity":
-        return plain_stand_in(keras2.public("losses.CosineSimilarity"), _Similarity)
-    if name in ("BinaryCrossentropy", "CategoricalCrossentropy", "SparseCategoricalCrossentropy"):
+        return plain_stand_in(keras2.public("losses.CosineSimilarity"), _Similarity, IgnoresMask)
+    if name in _CLASSES.split():
         real = keras2.public(f"losses.{name}")
-        return plain_stand_in(real, *old_constructor(real))
+        return plain_stand_in(real, *old_constructor(real), IgnoresMask)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

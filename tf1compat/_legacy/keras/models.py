@@ -7,8 +7,9 @@ from typing import Any, Callable, Dict, Optional
 
 from tf1compat._backend.keras import keras2
 from tf1compat._backend.keras.keras_hooks import holder_of
+from tf1compat._backend.keras.masks import MasksAsWeights
 from tf1compat._backend.keras.one_family import RefusesTfLayers, refuse_tf_layers
-from tf1compat._legacy.keras import losses
+from tf1compat._legacy.keras import losses, optimizers
 from tf1compat._legacy.keras.layers import OldMethods, layer_class
 from tf1compat._legacy.keras.parameters import OldModelParameters
 from tf1compat._legacy.keras.stand_ins import Mixin, describes_graph, in_plural, stand_in
@@ -16,12 +17,13 @@ from tf1compat._legacy.keras.stand_ins import Mixin, describes_graph, in_plural,
 Classes = Dict[str, Any]
 
 
-class ModelMethods(OldMethods, RefusesTfLayers):
+class ModelMethods(OldMethods, RefusesTfLayers, MasksAsWeights):
     _cosine = staticmethod(losses.cosine_proximity)
 
     def compile(self, *args: Any, **kwargs: Any) -> None:
-        with keras2.public("utils.custom_object_scope")(losses.cosine_names(self._cosine)):
+        with keras2.public("utils.custom_object_scope")({**losses.cosine_names(self._cosine), **optimizers.by_name()}):
             super().compile(*args, **kwargs)
+        self._weigh_by_masks_eagerly()
 
     def save(
         self,
@@ -112,7 +114,7 @@ def reviving(path: str, find_layer: Callable[[str], Any], find_models: Callable[
     def with_stand_ins(source: Any, custom_objects: Optional[Classes] = None, *args: Any, **kwargs: Any) -> Any:
         ours = {**{name: find_layer(name) for name in keras2.layer_names()}, **find_models()}
         ours["Model"] = ours["Functional"]
-        ours.update(losses.cosine_names(ours["Model"]._cosine))
+        ours.update(losses.cosine_names(ours["Model"]._cosine), **optimizers.by_name())
         # Old code has classes of its own under names that Keras has taken since, such as Attention.
         is_taken = keras2.public("utils.get_registered_object")
         classes = {name: value for name, value in ours.items() if not is_taken(name)}
