@@ -92,7 +92,7 @@ class _Loader(SourceFileLoader):
         vars(module).update(__name__=Name(name), __builtins__={**vars(builtins), "__import__": _import})
         exec(code, vars(module))
         module.__name__ = NameOfModule(name)
-        repairs.apply(name, module)
+        repairs.apply(module)
         if finding.is_name_free(name.partition(".")[0]):
             sys.modules[name] = module
 

@@ -1,20 +1,71 @@
 """What old Keras needs beyond the view and the repairs of the user's code."""
 
+import functools
+import importlib
 from types import ModuleType
+from typing import Mapping, Optional
 
-from tf1compat import _lambdas, _patches
+import numpy as np
+
+from tf1compat import _lambdas, _patches, errors
 from tf1compat._legacy.keras.estimator_protocol import Estimator
+from tf1compat._neighbours import consent
 
-#: The layers whose configs hold byte code, by module. Keras 2.2 dropped `Merge`.
-_HOLD_FUNCTIONS = {"keras.layers.core": "Lambda", "keras.legacy.layers": "Merge"}
+_replace = functools.partial(_patches.replace, "real Keras")
 
 
-def apply(name: str, module: ModuleType) -> None:
-    """`module` has just been loaded."""
-    layer = vars(module).get(_HOLD_FUNCTIONS.get(name, ""))
-    if layer:
-        from_config = _lambdas.reading_old_functions(layer.from_config.__func__)
-        _patches.replace("real Keras", layer, "from_config", classmethod(from_config))
-    if name == "keras.wrappers.scikit_learn":
-        for method in ("get_params", "__sklearn_tags__", "__sklearn_is_fitted__"):
-            _patches.replace("real Keras", module.BaseWrapper, method, getattr(Estimator, method))
+def _read_old_functions(module: ModuleType, layer: type) -> None:
+    _replace(layer, "from_config", classmethod(_lambdas.reading_old_functions(vars(layer)["from_config"].__func__)))
+
+
+def _suit_scikit_learn(module: ModuleType, wrapper: type) -> None:
+    for method in ("get_params", "__sklearn_tags__", "__sklearn_is_fitted__"):
+        _replace(wrapper, method, getattr(Estimator, method))
+
+
+def _list_no_names(module: ModuleType, group: type) -> None:
+    """Keras tests the names of a layer's weights for truth, which NumPy 2 refuses for an empty array."""
+    read = vars(group)["__getitem__"]
+
+    def __getitem__(self: object, key: object) -> object:
+        value = read(self, key)
+        return [] if key == "weight_names" and isinstance(value, np.ndarray) and not value.size else value
+
+    _replace(group, "__getitem__", __getitem__)
+
+
+def _ask_before_yaml_objects(module: ModuleType, load: type) -> None:
+    """Keras writes an array as a Python object, and its caller cannot choose YAML's loader."""
+
+    @functools.wraps(load)
+    def model_from_yaml(yaml_string: str, custom_objects: Optional[Mapping[str, object]] = None) -> object:
+        yaml = importlib.import_module("yaml")
+        if consent.to_pickles:
+            return module.model_from_config(yaml.load(yaml_string, yaml.Loader), custom_objects)
+        try:
+            return load(yaml_string, custom_objects)
+        except yaml.constructor.ConstructorError as error:
+            raise errors.UnsupportedError(
+                f"This model's YAML holds a Python object, which could run any code:\n{error.problem_mark}\n"
+                "If you trust the file, run with --allow-pickle."
+            ) from None
+
+    _replace(module, "model_from_yaml", model_from_yaml)
+
+
+#: By the name of a class or function, whose module depends on the release.
+_REPAIRS = {
+    "BaseWrapper": _suit_scikit_learn,
+    "H5Dict": _list_no_names,
+    "Lambda": _read_old_functions,
+    "Merge": _read_old_functions,
+    "model_from_yaml": _ask_before_yaml_objects,
+}
+
+
+def apply(module: ModuleType) -> None:
+    """Repairs what `module`, which has just been loaded, defines."""
+    for name, repair in _REPAIRS.items():
+        found = vars(module).get(name)
+        if found is not None and found.__module__ == module.__name__:
+            repair(module, found)
