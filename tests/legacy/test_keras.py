@@ -1,10 +1,11 @@
-"""Stand-alone Keras, stored models, and life without Keras 2. The probes hold tf.keras against 1.15."""
+"""The imitation of stand-alone Keras, stored models, and life without Keras 2."""
 
 import importlib
 
 import numpy as np
 import pytest
 
+from tests.old_keras.support import HAS_REAL_KERAS, needs_imitation
 from tests.support import HAS_KERAS2, RELEASE, after_original, needs_keras2
 
 pytestmark = after_original
@@ -14,6 +15,8 @@ _X = np.float32([[1, 2], [3, -1]])
 
 @pytest.fixture
 def keras(tf1):
+    if HAS_REAL_KERAS:
+        pytest.skip("tests the imitation")
     found = importlib.import_module("tf1compat.v1._keras")
     found.backend.clear_session()
     yield found
@@ -22,7 +25,13 @@ def keras(tf1):
 
 @pytest.mark.skipif(HAS_KERAS2, reason="Keras 2 is installed")
 @pytest.mark.parametrize(
-    "path", ["keras.layers.Dense", "keras.Model", "keras.backend.set_session", "_keras.Sequential"]
+    "path",
+    [
+        "keras.layers.Dense",
+        "keras.Model",
+        "keras.backend.set_session",
+        pytest.param("_keras.Sequential", marks=needs_imitation),
+    ],
 )
 def test_without_keras2_the_error_has_the_pip_line(tf1, path):
     module, _, name = path.rpartition(".")
@@ -98,9 +107,10 @@ def test_names_in_compile_have_their_standalone_meaning(keras):
 
 
 @needs_keras2
-@pytest.mark.parametrize("flavour", ["keras", "_keras"])
-def test_a_saved_model_comes_back_and_trains_on_alike(tf1, keras, tmp_path, flavour):
+@pytest.mark.parametrize("flavour", ["keras", pytest.param("_keras", marks=needs_imitation)])
+def test_a_saved_model_comes_back_and_trains_on_alike(tf1, tmp_path, flavour):
     keras = getattr(tf1, flavour)
+    keras.backend.clear_session()
 
     class Attention(keras.layers.Layer):
         def call(self, inputs):
@@ -149,3 +159,16 @@ def test_the_real_keras_is_left_alone(tf1):
     layer(tf1.zeros([1, 2, 1]))
     assert layer.weights[0].op.name == "steps/lstm_cell/kernel"
     assert isinstance(layer, tf1.keras.layers.RNN)
+
+
+@needs_keras2
+@pytest.mark.parametrize("kind, options", [("LSTM", {}), ("GRU", {"reset_after": True})])
+def test_cudnn_layers_run_on_a_cpu(tf1, tmp_path, kind, options):
+    """Keras's own conversion of the weights says what cuDNN would compute."""
+    layers, steps = tf1.keras.layers, np.sin(np.arange(24.0)).reshape(2, 4, 3)
+    shared = dict(units=2, return_sequences=True, bias_initializer="uniform", input_shape=(4, 3))
+    fast = tf1.keras.Sequential([getattr(layers, f"CuDNN{kind}")(**shared)])
+    plain = tf1.keras.Sequential([getattr(layers, kind)(recurrent_activation="sigmoid", **shared, **options)])
+    fast.save_weights(str(tmp_path / "fast.h5"))
+    plain.load_weights(str(tmp_path / "fast.h5"))
+    np.testing.assert_allclose(fast.predict(steps), plain.predict(steps), atol=1e-6)

@@ -217,14 +217,14 @@ def test_neither_tensorflow_nor_the_code_is_run(folder):
 @pytest.mark.parametrize(
     "source, status, said",
     [
-        ("from keras.utils import multi_gpu_model", "differs", "The import succeeds"),
+        ("from tensorflow.keras.utils import HDF5Matrix", "differs", "The import succeeds"),
         ("import tensorflow.contrib.gan as gan", "differs", "The import succeeds"),
         ("try: import tensorflow.contrib.ffmpeg\nexcept KeyError: pass", "differs", "The import succeeds"),
         ("try: import tensorflow.contrib.ffmpeg\nexcept ImportError: pass", "differs", "`except` branch will run"),
         ("with suppress(ImportError): import tensorflow.contrib.ffmpeg", "differs", "`except` branch will run"),
         ("try: import tensorflow.contrib.ffmpeg\nexcept ImportError: exit()", "blocks", "needs kernels"),
         ("from tensorflow.contrib.ffmpeg import *", "blocks", "needs kernels"),
-        ("from keras.utils import multi_gpu_model\nmulti_gpu_model(m)", "blocks", "multi_gpu_model"),
+        ("from tensorflow.keras.utils import HDF5Matrix\nHDF5Matrix(m)", "blocks", "HDF5Matrix"),
         ("import tensorflow as tf\ntf.contrib.gan.gan_model", "blocks", "removed before"),
         ("import tensorflow as tf\ntf.mul", "supplied", ""),
         ("import tensorflow as tf\ntry: tf.mul\nexcept AttributeError: pass", "works", "as on 1.15"),

@@ -5,6 +5,7 @@ import mock
 import pytest
 import tensorflow
 
+from tests.old_keras.support import HAS_REAL_KERAS
 from tests.support import HAS_KERAS2, ROOT, after_original
 from tf1compat import _catalog, errors
 
@@ -28,6 +29,8 @@ def test_every_listed_name_resolves_or_says_why_not(tf1):
     for path, entry in _catalog.walk():
         decided = _catalog.lookup(path)[1]
         if decided.is_lost:  # the `try` would hide it; test_lost_names.py has these
+            continue
+        if HAS_REAL_KERAS and path.startswith("_keras."):  # these rows are the imitation's
             continue
         try:
             reach(tf1, path)

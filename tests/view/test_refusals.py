@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 
+from tests.old_keras.support import needs_imitation
 from tests.support import after_original, python
 from tf1compat import _catalog, errors
 
@@ -98,13 +99,17 @@ def test_a_star_import_raises_since_the_names_are_unknown():
 
 @pytest.mark.parametrize(
     "module",
-    [f"{V1}.keras.utils", f"{V1}.python.keras.utils.multi_gpu_utils", "tf1compat.restored.keras.utils"],
+    [
+        f"{V1}.keras.utils",
+        f"{V1}.python.keras.utils.io_utils",
+        pytest.param("tf1compat.restored.keras.utils", marks=needs_imitation),
+    ],
 )
 def test_a_function_of_keras(module):
-    statement = f"from {module} import multi_gpu_model as x"
+    statement = f"from {module} import HDF5Matrix as x"
     function = run(statement)["x"]
-    with pytest.raises(errors.UnsupportedError, match="MirroredStrategy"):
-        function(None, gpus=2)
+    with pytest.raises(errors.UnsupportedError, match="h5py"):
+        function("data.h5", "images")
     assert run(f"try: {statement}\nexcept ImportError: x = 0")["x"] == 0
 
 
@@ -113,7 +118,7 @@ def test_under_the_launcher(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
         "import tensorflow.contrib.ffmpeg\n"
-        "from keras.utils import multi_gpu_model\n"
+        "from keras.utils import HDF5Matrix\n"
         "from tensorflow.contrib.gan.python import namedtuples\n"
         "from tensorflow.contrib import kafka, lite, linalg\n"
         "try: import tensorflow.contrib.ffmpeg\n"

@@ -15,7 +15,9 @@ _replace = functools.partial(_patches.replace, "real Keras")
 
 
 def _read_old_functions(module: ModuleType, layer: type) -> None:
-    _replace(layer, "from_config", classmethod(_lambdas.reading_old_functions(vars(layer)["from_config"].__func__)))
+    from_config = _lambdas.reading_old_functions(vars(layer)["from_config"].__func__)
+    from_config.__annotations__ = {}  # Keras 2.0 reads it with `getargspec`
+    _replace(layer, "from_config", classmethod(from_config))
 
 
 def _suit_scikit_learn(module: ModuleType, wrapper: type) -> None:

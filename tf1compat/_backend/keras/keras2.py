@@ -3,6 +3,7 @@
 import functools
 import importlib
 import importlib.util
+from importlib.machinery import PathFinder
 from types import ModuleType
 from typing import Any, List, Optional
 
@@ -34,11 +35,18 @@ _IN_KERAS3 = ("datasets.", "preprocessing.", "utils.get_file", "utils.normalize"
 _SESSION_STATE = ("backend.get_session", "backend.set_session")
 
 
+@functools.lru_cache(maxsize=None)
+def _is_overwritten() -> bool:
+    """Whether stand-alone Keras, which has no `api`, stands where TensorFlow's should."""
+    spec = PathFinder.find_spec("keras")
+    return bool(spec and not PathFinder.find_spec("api", spec.submodule_search_locations or []))
+
+
 def _package() -> Optional[str]:
     if RELEASE < (2, 6):
         return "tensorflow.python.keras"
     if RELEASE < (2, 16):
-        return "keras"
+        return None if _is_overwritten() else "keras"
     return "tf_keras" if importlib.util.find_spec("tf_keras") else None
 
 
@@ -55,6 +63,11 @@ def _pip_line() -> str:
 
 def _required_package(wanted: str) -> str:
     package = _package()
+    if package is None and RELEASE < (2, 16):
+        raise errors.UnsupportedImportError(
+            f"keras.{wanted} needs the Keras of TensorFlow {tf.__version__}, and an older one is installed over it.\n"
+            'To have both, run: pip install "keras=={}.{}.*" && tf1compat setup --keras-only'.format(*RELEASE)
+        )
     if package is None:
         raise errors.UnsupportedImportError(
             f"keras.{wanted} needs Keras 2 in session code, and TensorFlow {tf.__version__} comes with Keras 3.\n"
@@ -78,7 +91,7 @@ def _without_keras2(path: str) -> object:
         return getattr(source, name, None)
     if path == "optimizers.Optimizer":  # stand-alone Keras 2.3 tests for it
         return importlib.import_module("tensorflow.python.keras.optimizer_v2.optimizer_v2").OptimizerV2
-    if path.startswith(_IN_KERAS3) and importlib.util.find_spec("keras"):
+    if path.startswith(_IN_KERAS3) and PathFinder.find_spec("keras") and not _is_overwritten():
         return _follow(importlib.import_module("keras._tf_keras.keras"), path)
     return None
 
