@@ -1,6 +1,6 @@
-"""NumPy, SciPy, stand-alone Keras and the standard library as old code knows them, for use without the launcher.
+"""TensorFlow's neighbours and the standard library as old code knows them, for use without the launcher.
 
-Put `tf1compat.restored` before the old path. The real modules are not changed.
+Put `tf1compat.restored` before the old path. Old `_pb2` modules load too, once this is imported.
 
     from tf1compat.restored.scipy.misc import imresize
     from tf1compat.restored import numpy as np
@@ -11,6 +11,7 @@ import sys as _sys
 from types import ModuleType as _ModuleType
 
 from tf1compat._neighbours import modules as _modules
+from tf1compat._neighbours.source import GeneratedModules as _GeneratedModules
 from tf1compat._proxy import AliasFinder as _AliasFinder
 
 __all__: list = []
@@ -45,4 +46,4 @@ def _resolve(name: str) -> "_ModuleType | None":
         return None
 
 
-_sys.meta_path.insert(0, _AliasFinder(_resolve))
+_sys.meta_path[:0] = [_AliasFinder(_resolve), _GeneratedModules]

@@ -28,6 +28,10 @@ def hint_for(source, python2=False):
         ("from numpy import who", "delete the call"),
         ("import imghdr", "standard-imghdr"),
         ("np.asscalar", "--include"),
+        ("np.never_there", "tf1compat setup"),
+        ("import scipy.never_there", "tf1compat setup"),
+        ("np.uint8([1]) + 300", "tf1compat setup"),
+        ("import io; f = io.BytesIO(); np.save(f, {}); f.seek(0); np.load(f)", "--allow-pickle"),
     ],
 )
 def test_known_errors_get_one_line(source, expected):
@@ -35,7 +39,7 @@ def test_known_errors_get_one_line(source, expected):
     assert expected in hint and "\n" not in hint
 
 
-@pytest.mark.parametrize("source", ["1 / 0", "np.never_there", "import never_there", "import scipy.never_there"])
+@pytest.mark.parametrize("source", ["1 / 0", "{}.never_there", "import never_there", "np.ones(2) + np.ones(3)"])
 def test_other_errors_get_none(source):
     assert hint_for(source) is None
 

@@ -20,7 +20,8 @@ def compile_source(text, path):
     ],
 )
 def test_snippet_gives_the_old_result(library, snippet, tmp_path):
-    pytest.importorskip(library)
+    if library != "pkg_resources":
+        pytest.importorskip(library)
     result, error = snippets.evaluate(snippets.read(library)[0], snippet, str(tmp_path), importer, compile_source)
     expected = recorded(f"snippets/{library}")[snippet]
     if error is not None and result != expected:

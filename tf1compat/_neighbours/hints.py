@@ -5,11 +5,14 @@ from traceback import walk_tb
 from typing import Optional
 
 from tf1compat._catalog import python_names as table
+from tf1compat._neighbours import releases
 from tf1compat._neighbours.source import PYTHON2_MARK
 
 _PYTHON2 = "This looks like Python 2 code: run it with `python -m tf1compat run --python2`."
 _BYTES = "Python 3 keeps text and bytes apart: open text files without 'b', and .decode() what a session fetches."
 _OLD_PICKLE = "If Python 2 wrote this pickle, load it with encoding='latin1'."
+_PICKLES = "Loading pickles can run any code. If you trust the file, use `tf1compat run --allow-pickle`."
+_INCLUDE = "{} is restored for your own code only: if an old library needs it, add --include PACKAGE."
 
 _BY_MESSAGE = [
     (rf"has no attribute '({'|'.join(sorted(table.PYTHON2_METHODS))}|next|func_name|im_func)'", _PYTHON2),
@@ -30,7 +33,7 @@ _BY_MESSAGE = [
         r"only supports (the )?NHWC",
         "For channels first on a CPU, set the environment variable TF_ENABLE_ONEDNN_OPTS=1.",
     ),
-    (r"when allow_pickle=False", "NumPy once loaded pickles unasked: pass allow_pickle=True if you trust the file."),
+    (r"when allow_pickle=False|contains pickled \(object\) data", _PICKLES),
     (
         r"only 0-dimensional arrays can be converted to Python scalars",
         "NumPy no longer takes an array of one element for a number: use array.item().",
@@ -47,14 +50,9 @@ _BY_MESSAGE = [
         "Index with a tuple, not a list, of slices. If the index is a quotient, write `//` or use --python2.",
     ),
     (r"data type '(Bool|U?Int\d*|Float\d*|Complex\d*)' not understood", "Spell the dtype in lower case."),
-    (r"No module named 'sklearn\.(cross_validation|grid_search)'", "Import from sklearn.model_selection instead."),
-    (r"TSNE\.__init__\(\) got an unexpected keyword argument 'n_iter'", "scikit-learn renamed it: write max_iter."),
-    (r"'joblib' from 'sklearn\.externals'|named 'sklearn\.externals\.joblib'", "Write `import joblib` instead."),
-    (r"'(DataFrame|Series)' object has no attribute 'as_matrix'", "pandas removed as_matrix(): use .to_numpy()."),
-    (r"'(DataFrame|Series)' object has no attribute 'ix'", "pandas removed .ix: use .loc or .iloc."),
-    (r"'(DataFrame|Series)' object has no attribute 'append'", "pandas removed append(): use pandas.concat."),
-    (r"'PIL\.Image' has no attribute 'ANTIALIAS'", "Pillow removed ANTIALIAS: use Image.LANCZOS, the same filter."),
-    (r"load\(\) missing 1 required positional argument: 'Loader'", "Use yaml.safe_load."),
+    (r"(assignment destination|array) is read-only", "If pandas gave this array, take a .copy() of it."),
+    (r"Descriptors cannot (not )?be created directly", _INCLUDE.format("An old _pb2.py file")),
+    (r"load\(\) missing 1 required positional argument: 'Loader'", _INCLUDE.format("yaml.load without a Loader")),
     (r"No module named '(scipy|PIL)'", "Run `pip install scipy pillow`."),
 ]
 
@@ -77,7 +75,7 @@ def _about_a_name(message: str) -> Optional[str]:
             if row is not None and row.is_unsupported:
                 return f"{path} was removed. {row.way_out}"
             if row is not None and (asked in table.NAMES or asked in table.MODULES):
-                return f"{path} is restored for your own code only: if an old library needs it, add --include PACKAGE."
+                return f"{_INCLUDE.format(path)} {releases.SETUP}"
     return None
 
 
@@ -114,4 +112,6 @@ def hint(error: BaseException) -> Optional[str]:
         advice = next((advice for pattern, advice in _BY_MESSAGE if re.search(pattern, message)), None)
     if advice is not None and "--python2" in advice and _python2_is_on(error):
         return None
-    return advice
+    if advice is None:
+        return releases.hint(error, message)
+    return f"{advice} {releases.SETUP}" if re.search("NumPy|pandas", advice) else advice

@@ -20,6 +20,8 @@ Note = Callable[[str], None]
 Namespace = Dict[str, Any]
 #: Gives an attribute's old value for an object that it concerns, and otherwise None.
 Getter = Callable[[Any], object]
+#: A DataFrame, a Series or an Index of pandas.
+Table = Any
 #: A path, or an open file.
 File = Any
 #: An integer or a float, of Python or of NumPy.

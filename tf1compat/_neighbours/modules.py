@@ -25,7 +25,7 @@ def _index() -> None:
     for path, row in table.NAMES.items():
         module, _, name = path.rpartition(".")
         _ROWS.setdefault(module, {})[name] = row
-    for path in [*_ROWS, *table.MODULES]:
+    for path in [*_ROWS, *table.MODULES, *table.MEMBERS]:
         _CHILDREN.setdefault(path, set())
         while path:
             path, _, name = path.rpartition(".")
@@ -77,6 +77,8 @@ def load(dotted_name: str) -> ModuleType:
     if top in table.PACKAGES or not exists(top) or _is_stdlib(top):
         module = _lay_over(dotted_name, module)
     _LOADED[dotted_name] = (sys.modules.get(dotted_name), module)
+    if dotted_name in table.MEMBERS and _release(dotted_name):
+        importlib.import_module(table.OURS + table.MEMBERS[dotted_name])
     return module
 
 
@@ -116,9 +118,10 @@ def restore(path: str, original: Any = None) -> object:
         return value
     module, _, name = path.rpartition(".")
     adapted = value(original, functools.partial(_repairs.note, path))
-    if isinstance(adapted, type):
+    if isinstance(adapted, type) or adapted is original:
         return adapted
-    return overlay.stand_in(original, adapted, (getattr, (load(module), name)))
+    stand_in = overlay.stand_in_class if isinstance(original, type) else overlay.stand_in
+    return stand_in(original, adapted, (getattr, (load(module), name)))
 
 
 def _release(path: str) -> Tuple[int, ...]:

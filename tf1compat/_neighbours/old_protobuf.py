@@ -10,7 +10,7 @@ import re
 from typing import Optional, Set
 
 from tf1compat import _proxy, _repairs
-from tf1compat._neighbours import rewrite
+from tf1compat._neighbours import trees
 from tf1compat._neighbours.kinds import Namespace
 
 _OLD_FORM = re.compile(rb"^DESCRIPTOR = \w+\.FileDescriptor\(", re.MULTILINE)
@@ -68,9 +68,9 @@ def repair(tree: ast.Module, path: str) -> Optional[ast.Module]:
         keywords = getattr(getattr(statement, "value", None), "keywords", ())
         serialized = [keyword.value for keyword in keywords if keyword.arg == "serialized_pb"]
         if _called(statement) == "FileDescriptor" and serialized:
-            text = rewrite.string_of(serialized[0].args[0] if isinstance(serialized[0], ast.Call) else serialized[0])
-            (building,) = rewrite.statements(f"__import__({__name__!r}, fromlist='_').build(globals())", statement)
-            argument = serialized[0] if text is None else rewrite.expression(repr(text.encode("latin1")), statement)
+            text = trees.string_of(serialized[0].args[0] if isinstance(serialized[0], ast.Call) else serialized[0])
+            (building,) = trees.statements(f"__import__({__name__!r}, fromlist='_').build(globals())", statement)
+            argument = serialized[0] if text is None else trees.expression(repr(text.encode("latin1")), statement)
             building.value.args.append(argument)  # type: ignore[attr-defined]
             descriptors = {"DESCRIPTOR"}
             before = [line for line in tree.body[:index] if not _imports_services(line)]

@@ -1,13 +1,13 @@
 """`yaml.load` without a Loader. It reads Python's plain types and the user's own tags, and builds no other object."""
 
-import yaml
+from tf1compat._neighbours.kinds import Argument, File, Function, Note
+from tf1compat._neighbours.optional import needed
 
-from tf1compat._neighbours.kinds import File, Function, Note
-
+yaml = needed("yaml")
 _PYTHON_TAG = "tag:yaml.org,2002:python/"
 
 
-def _refuse(loader: yaml.FullLoader, suffix: str, node: yaml.Node) -> None:
+def _refuse(loader: object, suffix: str, node: Argument) -> None:
     problem = (
         f"!!python/{suffix} could run any code, so yaml.load does not build it unasked. "
         "If you trust the file, pass Loader=yaml.UnsafeLoader"

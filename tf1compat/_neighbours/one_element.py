@@ -3,7 +3,6 @@
 import ast
 import re
 import sys
-from types import CodeType
 from typing import Iterable, Set
 
 from tf1compat._neighbours.kinds import Array
@@ -19,23 +18,17 @@ def formats_a_number(text: object) -> bool:
 def is_at_home_in(imported: Iterable[str]) -> bool:
     """Whether a file with these imports may meet arrays. Numba compiles bytecode, and could not follow the repair."""
     packages = {name.partition(".")[0] for name in imported}
-    return "numba" not in packages and not packages.isdisjoint(["numpy", "tensorflow"])
+    return "numba" not in packages and not packages.isdisjoint(["numpy", "pandas", "tensorflow"])
 
 
-def may_occur(code: CodeType) -> bool:
-    return not CONVERSIONS.isdisjoint(code.co_names) or any(
-        may_occur(constant) if type(constant) is CodeType else formats_a_number(constant) for constant in code.co_consts
-    )
-
-
-def applies_to(tree: ast.Module) -> bool:
+def imported_by(tree: ast.Module) -> Set[str]:
     imported: Set[str] = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             imported.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             imported.add(node.module or "")
-    return is_at_home_in(imported)
+    return imported
 
 
 class _Number:

@@ -4,9 +4,10 @@ An overlay shares the module's `__dict__`, so reads are as fast as any attribute
 seen on both, as if there were one module. What is laid over it lives in descriptors on a class of its own.
 """
 
+import copyreg
 import functools
 from types import ModuleType
-from typing import Callable, Dict, Optional, Tuple, cast
+from typing import Any, Callable, Dict, Optional, Tuple, cast
 
 from tf1compat import _proxy
 from tf1compat._neighbours.kinds import Function
@@ -99,6 +100,29 @@ def stand_in(original: Function, function: Function, reduced: Reduced) -> Functi
         "__hash__": lambda _: hash(original),
     }
     return functools.update_wrapper(type("function", (functools.partial,), members)(function), original, updated=())
+
+
+def stand_in_class(original: type, function: Function, reduced: Reduced) -> type:
+    """A class whose call is `function`'s, which makes instances of `original` itself. It can be subclassed."""
+    plain: Any = type(original)
+
+    def passing(method: str, ours: Function) -> Function:
+        def either(cls: type, *arguments: object, **options: object) -> object:
+            chosen = ours if cls is made else functools.partial(getattr(plain, method), cls)
+            return chosen(*arguments, **options)
+
+        return either
+
+    methods = {
+        "__call__": function,
+        "__instancecheck__": lambda instance: isinstance(instance, original),
+        "__subclasscheck__": lambda kind: issubclass(kind, original),
+    }
+    made = None
+    meta = type(plain.__name__, (plain,), {name: passing(name, ours) for name, ours in methods.items()})
+    copyreg.pickle(meta, lambda cls: reduced if cls is made else cls.__qualname__)  # type: ignore[arg-type,attr-defined]
+    made = meta(original.__name__, (original,), {"__module__": original.__module__, "__doc__": original.__doc__})
+    return made
 
 
 def unwrap(module: object) -> object:

@@ -6,16 +6,16 @@ from typing import Any, Iterator, List, Set, Union
 
 from tf1compat._catalog import python_names as table
 from tf1compat._neighbours import python2_syntax, rewrite
-from tf1compat._neighbours.rewrite import RUNTIME, SCOPES, expression, in_scope, placed, statements
+from tf1compat._neighbours.trees import RUNTIME, SCOPES, expression, in_scope, placed, prepend, statements, string_of
 
 
 def translate(tree: ast.Module, path: str) -> ast.Module:
     translator = _Translator(tree, path)
     _leak_comprehension_variables(tree)
     _hoist_globals(tree)
-    translator.visit(tree)
+    translator.rewrite(tree)
     builtins = sorted(translator.builtins_used)
-    rewrite.prepend(tree, f"import {table.OURS}python2_runtime as {RUNTIME}\n{RUNTIME}.define({builtins!r})")
+    prepend(tree, f"import {table.OURS}python2_runtime as {RUNTIME}\n{RUNTIME}.define({builtins!r})")
     return tree
 
 
@@ -130,7 +130,7 @@ class _Translator(rewrite.Repairer):
         return node
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.stmt:
-        unpacking = rewrite.string_of(node.returns)
+        unpacking = string_of(node.returns)
         if unpacking:
             node.returns = None
             node.body[_after_docstring(node) : _after_docstring(node)] = statements(unpacking, node.body[0])

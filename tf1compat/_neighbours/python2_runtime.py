@@ -13,6 +13,15 @@ from typing import Callable, Dict, Iterable, List, Optional, Tuple, Union
 
 from tf1compat._catalog import python_names as table
 from tf1compat._neighbours import modules, overlay, python2_builtins, python2_names, python2_random, runtime, source
+from tf1compat._neighbours.indexing_runtime import (  # noqa: F401
+    REFUSALS,
+    compare_shapes,
+    expect_slot,
+    number,
+    slot_value,
+    taking_lists,
+    writing_through,
+)
 from tf1compat._neighbours.kinds import File, Function, Getter, Namespace, Operand
 from tf1compat._neighbours.one_element import convertible, formattable  # noqa: F401
 from tf1compat._neighbours.python2_builtins import exception, print_statement  # noqa: F401

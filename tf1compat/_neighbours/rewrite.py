@@ -2,15 +2,12 @@
 
 import ast
 from types import CodeType
-from typing import Any, Iterable, Iterator, List, Optional, Set, TypeVar, Union
+from typing import Any, Iterable, List, Optional, Set, Union
 
 from tf1compat._catalog import python_names as table
-from tf1compat._neighbours import one_element
+from tf1compat._neighbours import indexing, one_element
+from tf1compat._neighbours.trees import RUNTIME, expression, in_scope, prepend, runtime_call, statements, string_of
 
-Node = TypeVar("Node", bound=ast.AST)
-
-RUNTIME = "__tf1compat__"
-SCOPES = (ast.FunctionDef, ast.Lambda, ast.ClassDef, ast.GeneratorExp, ast.SetComp, ast.DictComp)
 _PYTHON2_NAMES = {path for path, row in table.NAMES.items() if row.python2}
 _PYTHON2_MODULES = {path for path, row in table.MODULES.items() if row.python2}
 
@@ -26,7 +23,7 @@ _TRIGGERS = BUILTINS | ATTRIBUTES | _PYTHON2_MODULES | _names_in(["itertools", "
 
 def may_need_repair(code: CodeType) -> bool:
     """A quick look at the names in compiled code, which spares most files the walk over their tree."""
-    return _uses_removed_name(code) or (one_element.is_at_home_in(code.co_names) and one_element.may_occur(code))
+    return one_element.is_at_home_in(code.co_names) or _uses_removed_name(code)
 
 
 def _uses_removed_name(code: CodeType) -> bool:
@@ -38,52 +35,6 @@ def _uses_removed_name(code: CodeType) -> bool:
         if type(constant) is CodeType and _uses_removed_name(constant):
             return True
     return False
-
-
-def placed(new: Node, where: ast.AST) -> Node:
-    """`new`, with the position of `where` on each of its nodes."""
-    for node in ast.walk(new):
-        if "lineno" in node._attributes:
-            ast.copy_location(node, where)
-    return new
-
-
-def statements(code: str, where: ast.AST) -> List[ast.stmt]:
-    return [placed(statement, where) for statement in ast.parse(code).body]
-
-
-def expression(code: str, where: ast.AST) -> Any:
-    return placed(ast.parse(code, mode="eval").body, where)
-
-
-def runtime_call(function: str, where: ast.AST, *arguments: ast.expr) -> ast.Call:
-    call = expression(f"{RUNTIME}.{function}()", where)
-    call.args = list(arguments)
-    return call
-
-
-def string_of(node: Optional[ast.AST]) -> Optional[str]:
-    value = getattr(node, "s" if type(node).__name__ == "Str" else "value", None)
-    return value if isinstance(value, str) else None
-
-
-def prepend(tree: ast.Module, code: str) -> None:
-    """Adds statements after the docstring and the `__future__` imports."""
-    index = 0 if ast.get_docstring(tree, clean=False) is None else 1
-    while index < len(tree.body) and getattr(tree.body[index], "module", None) == "__future__":
-        index += 1
-    if index < len(tree.body):
-        tree.body[index:index] = statements(code, tree.body[index])
-
-
-def in_scope(scope: ast.AST) -> Iterator[ast.AST]:
-    """The nodes below `scope`, without the insides of the scopes that it holds."""
-    waiting = list(ast.iter_child_nodes(scope))[::-1]
-    while waiting:
-        node = waiting.pop()
-        yield node
-        if not isinstance(node, SCOPES):
-            waiting += list(ast.iter_child_nodes(node))[::-1]
 
 
 def _local_names(function: ast.FunctionDef) -> Set[str]:
@@ -127,10 +78,18 @@ class Repairer(ast.NodeTransformer):
     modules = table.NEVER_OVERLAID
 
     def __init__(self, tree: ast.Module) -> None:
-        self.meets_arrays = one_element.applies_to(tree)
+        self.imported = one_element.imported_by(tree)
+        self.meets_arrays = one_element.is_at_home_in(self.imported)
         self.uses_runtime = False
         self.builtins_used: Set[str] = set()
         self.builtins_probed: Set[str] = set()
+
+    def rewrite(self, tree: ast.Module) -> None:
+        self.visit(tree)
+        if self.meets_arrays:
+            indexer = indexing.Indexer(tree, "pandas" in self.imported)
+            indexer.visit(tree)
+            self.uses_runtime |= indexer.has_changed
 
     def call(self, function: str, where: ast.AST, *arguments: ast.expr) -> ast.Call:
         self.uses_runtime = True
@@ -224,7 +183,7 @@ class Repairer(ast.NodeTransformer):
 
 def repair(tree: ast.Module) -> ast.Module:
     repairer = Repairer(tree)
-    repairer.visit(tree)
+    repairer.rewrite(tree)
     builtins = sorted(repairer.builtins_used - repairer.builtins_probed)
     if repairer.uses_runtime or builtins:
         lines = [f"import {table.OURS}runtime as {RUNTIME}"]

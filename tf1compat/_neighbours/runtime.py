@@ -10,6 +10,15 @@ from typing import Dict, Iterable, Optional, Union
 from tf1compat import _repairs
 from tf1compat._catalog import python_names as table
 from tf1compat._neighbours import modules
+from tf1compat._neighbours.indexing_runtime import (  # noqa: F401
+    REFUSALS,
+    compare_shapes,
+    expect_slot,
+    number,
+    slot_value,
+    taking_lists,
+    writing_through,
+)
 from tf1compat._neighbours.kinds import Array, Function, Getter
 from tf1compat._neighbours.one_element import convertible, formattable  # noqa: F401
 

@@ -1,6 +1,7 @@
 """Adapters for SciPy functions that no longer take or return what they did in 1.1. See `numpy_calls` for the form."""
 
 import collections
+import inspect
 from typing import Optional, Tuple
 
 import numpy as np
@@ -120,5 +121,63 @@ def iterative_solver(real: Function, note: Note) -> Function:
         if options.get("atol", 0) in (None, "legacy"):
             del options["atol"]
         return real(**options)
+
+    return adapted
+
+
+def interp1d(real: Function, note: Note) -> Function:
+    def adapted(x: ArrayLike, y: ArrayLike, kind: object = "linear", *rest: object, **options: object) -> Function:
+        successor = {"slinear": "linear", 1: "linear", "zero": "previous", 0: "previous"}.get(kind)
+        if successor is None or len(np.unique(x)) == np.size(x):
+            return real(x, y, kind, *rest, **options)
+        note("takes an x that repeats")
+        return real(np.asarray(x, float), np.asarray(y) * np.ones(1), successor, *rest, **options)
+
+    return adapted
+
+
+def between_vectors(real: Function, note: Note) -> Function:
+    def adapted(u: ArrayLike, v: ArrayLike, *arguments: object, **options: object) -> float:
+        if np.ndim(u) != 1 or np.ndim(v) != 1:
+            note("takes a row, a column or a number for a vector")
+            u, v = np.atleast_1d(np.asarray(u).squeeze(), np.asarray(v).squeeze())
+        return real(u, v, *arguments, **options)
+
+    return adapted
+
+
+def minimize(real: Function, note: Note) -> Function:
+    def adapted(fun: Function, x0: ArrayLike, *arguments: object, **options: object) -> object:
+        if np.ndim(x0) > 1:
+            note("flattens x0")
+            x0 = np.ravel(x0)
+        return real(fun, x0, *arguments, **options)
+
+    return adapted
+
+
+def mannwhitneyu(real: Function, note: Note) -> Function:
+    def adapted(
+        x: ArrayLike, y: ArrayLike, use_continuity: bool = True, alternative: Optional[str] = None, **options: object
+    ) -> object:
+        if options:  # the caller knows the new function
+            return real(x, y, use_continuity, alternative or "two-sided", **options)
+        note("uses the normal approximation, and is one-sided unless told otherwise")
+        if alternative is not None:
+            return real(x, y, use_continuity, alternative, method="asymptotic")
+        both = [real(*pair, use_continuity, "less", method="asymptotic") for pair in ((x, y), (y, x))]
+        return min(both, key=lambda result: result.statistic)
+
+    return adapted
+
+
+def wilcoxon(real: Function, note: Note) -> Function:
+    keyword = "method" if "method" in inspect.signature(real).parameters else "mode"
+
+    def adapted(*arguments: object, **options: object) -> object:
+        if len(arguments) < 6 and options.keys().isdisjoint(["method", "mode"]):
+            note("uses the normal approximation")
+            options[keyword] = "approx"
+        return real(*arguments, **options)
 
     return adapted

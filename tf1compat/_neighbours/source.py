@@ -3,8 +3,9 @@
 import ast
 import importlib.util
 import warnings
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType
-from typing import Optional
+from typing import Optional, Sequence, Set
 
 from tf1compat import _repairs, errors
 from tf1compat._neighbours import depth, old_protobuf, rewrite
@@ -13,10 +14,13 @@ from tf1compat._neighbours.kinds import Namespace
 PYTHON2_ADVICE = "this is Python 2: run it with `python -m tf1compat run --python2`"
 #: Marks the namespace of a module that is translated from Python 2.
 PYTHON2_MARK = "__tf1compat_python2__"
+#: The files that were compiled here, and so are the user's.
+COMPILED: Set[str] = set()
 
 
 def compile_source(source: bytes, path: str, python2: bool) -> CodeType:
     """The code of a user's file. Line numbers are those of the file."""
+    COMPILED.add(path)
     try:
         return depth.with_room_if_needed(lambda: _compile(source, path, python2))
     except RecursionError:
@@ -80,6 +84,21 @@ def prepare_globals(namespace: Namespace, python2: bool) -> None:
     """
     if python2:
         namespace[PYTHON2_MARK] = True
+
+
+class GeneratedModules(SourceFileLoader):
+    """For `sys.meta_path`, without the launcher: repairs the `_pb2` modules that protobuf would refuse."""
+
+    @classmethod
+    def find_spec(cls, name: str, path: Optional[Sequence[str]] = None, target: object = None) -> Optional[ModuleSpec]:
+        spec = PathFinder.find_spec(name, path) if name.endswith("_pb2") else None
+        if spec is None or type(spec.loader) is not SourceFileLoader:
+            return None
+        spec.loader = loader = cls(name, str(spec.origin))
+        return spec if old_protobuf.is_refused(loader.get_data(loader.path)) else None
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compile_source(self.get_data(self.path), self.path, False)
 
 
 def _is_python2(source: bytes) -> bool:

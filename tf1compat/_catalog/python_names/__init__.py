@@ -5,12 +5,22 @@ The run-time repairs, the hints, `scan` and `migrate` all read these tables. The
 
 from typing import Optional, Tuple
 
-from tf1compat._catalog.python_names import of_numpy, of_others, of_python2, of_python3, of_scipy  # noqa: F401
-from tf1compat._catalog.python_names.tables import ALWAYS, BUILTIN_TYPE, ITERATOR, MODULES, NAMES, OURS, RAGGED, WITHOUT  # noqa: F401
+from tf1compat._catalog.python_names import of_numpy, of_others, of_pandas, of_python2, of_python3, of_scipy, of_sklearn  # noqa: F401
+from tf1compat._catalog.python_names.tables import (  # noqa: F401
+    ALWAYS,
+    BUILTIN_TYPE,
+    ITERATOR,
+    MEMBERS,
+    MODULES,
+    NAMES,
+    OURS,
+    RAGGED,
+    WITHOUT,
+)  # noqa: F401
 from tf1compat._catalog.rows import SUPPLIED, Entry
 
 #: The packages that have rows and are not part of Python.
-PACKAGES = frozenset("h5py numpy scipy tensorboard yaml".split())
+PACKAGES = frozenset("PIL h5py numpy pandas scipy sklearn tensorboard yaml".split())
 
 # fmt: off
 

@@ -72,4 +72,10 @@ adapted("scipy.optimize", "fmin_l_bfgs_b", "scipy_calls.fmin_l_bfgs_b", (1, 15),
 adapted("scipy.signal", "firls firwin firwin2", "scipy_calls.nyquist", (1, 10), "nyq")
 adapted("scipy.sparse.linalg", "bicg bicgstab cg cgs gcrotmk gmres lgmres minres qmr",
          "scipy_calls.iterative_solver", (1, 12), "restrt tol")
+adapted("scipy.interpolate", "interp1d", "scipy_calls.interp1d", (1, 6), "kind")
+adapted("scipy.optimize", "minimize", "scipy_calls.minimize", (1, 9))
+adapted("scipy.spatial.distance", """braycurtis canberra chebyshev cityblock correlation cosine euclidean hamming
+    jaccard mahalanobis minkowski seuclidean sqeuclidean""", "scipy_calls.between_vectors", (1, 7))
+adapted("scipy.stats", "mannwhitneyu", "scipy_calls.mannwhitneyu", (1, 7), f"{WITHOUT}method")
+adapted("scipy.stats", "wilcoxon", "scipy_calls.wilcoxon", (1, 5), f"{WITHOUT}method")
 # fmt: on

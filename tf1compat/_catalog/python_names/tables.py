@@ -21,6 +21,8 @@ OURS = "tf1compat._neighbours."
 NAMES: Dict[str, Entry] = {}
 #: A module that was removed or hollowed out, and the module that now holds its names.
 MODULES: Dict[str, Entry] = {}
+#: A module whose classes have lost members, and the file that gives them back when the user's code imports it.
+MEMBERS: Dict[str, str] = {}
 
 
 def add(table: Dict[str, Entry], module: str, row: Row, since: Tuple[int, ...] = (), python2: bool = False) -> None:

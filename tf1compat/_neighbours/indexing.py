@@ -1,0 +1,157 @@
+"""Repairs in the syntax tree for what NumPy's operators once took: a list as an index of several axes, an array of one
+element stored in a slot, and a comparison with a list of another shape. Also pandas's chained assignment.
+
+An ordinary subscript stays as it is, and an ordinary store only gains a `try`, which costs nothing.
+"""
+
+import ast
+import copy
+import sys
+from typing import Any, List, Optional, Set, Union
+
+from tf1compat._neighbours.trees import RUNTIME, expression, runtime_call, statements
+
+_GIVE_LISTS = frozenset("broadcast_arrays list map meshgrid tolist zip".split())
+_EFFECTS = ("Await", "Call", "NamedExpr", "Yield", "YieldFrom")
+_LITERALS = ("Bytes", "Constant", "Dict", "JoinedStr", "NameConstant", "Num", "Str")
+# The NumPy that refuses the store needs Python 3.11, before which a `try` is not free.
+_GUARDS_STORES = sys.version_info >= (3, 11)
+
+
+def _key(node: ast.Subscript) -> Any:
+    return node.slice.value if type(node.slice).__name__ == "Index" else node.slice  # type: ignore[attr-defined]
+
+
+def _last_name(node: ast.AST) -> str:
+    return getattr(node, "id", None) or getattr(node, "attr", "")
+
+
+def _is_list(node: Optional[ast.AST]) -> bool:
+    if isinstance(node, ast.BinOp):
+        return _is_list(node.left) or _is_list(node.right)
+    if isinstance(node, ast.Call):
+        return _last_name(node.func) in _GIVE_LISTS
+    return isinstance(node, (ast.List, ast.ListComp))
+
+
+def _is_repeatable(node: ast.AST) -> bool:
+    effects = [part for part in ast.walk(node) if type(part).__name__ in _EFFECTS]
+    return all(
+        isinstance(part, ast.Call) and _last_name(getattr(part.func, "value", part)) == RUNTIME for part in effects
+    )
+
+
+def _is_slot(target: ast.AST) -> bool:
+    if not isinstance(target, ast.Subscript):
+        return False
+    parts = getattr(target.slice, "elts", [target.slice])
+    return not any(isinstance(part, ast.Slice) or isinstance(getattr(part, "value", None), str) for part in parts)
+
+
+def _filled(code: str, where: ast.AST, **parts: ast.AST) -> List[ast.stmt]:
+    """The statements `code`, with a copy of each of `parts` in the place of its name."""
+
+    class Filler(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.AST:
+            if node.id not in parts:
+                return node
+            part: Any = copy.copy(parts[node.id])
+            if hasattr(part, "ctx"):
+                part.ctx = node.ctx
+            return part
+
+    return [Filler().visit(statement) for statement in statements(code, where)]
+
+
+class Indexer(ast.NodeTransformer):
+    def __init__(self, tree: ast.Module, meets_frames: bool) -> None:
+        self.meets_frames = meets_frames
+        self.has_changed = False
+        #: The variables and attributes that are given a list somewhere in the file.
+        self.lists: Set[str] = set()
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Assign) and _is_list(node.value):
+                self.lists.update(filter(None, map(_last_name, node.targets)))
+
+    def _call(self, function: str, where: ast.AST, *arguments: ast.expr) -> ast.Call:
+        self.has_changed = True
+        return runtime_call(function, where, *arguments)
+
+    def visit_arg(self, node: ast.arg) -> ast.arg:
+        return node  # `Callable[[int], int]` is no index
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
+        self.generic_visit(node)
+        key = _key(node)
+        is_flat = isinstance(key, ast.List) and all(type(item).__name__ in _LITERALS for item in key.elts)
+        if (_is_list(key) and not is_flat) or _last_name(key) in self.lists:
+            node.value = self._call("taking_lists", node.value, node.value)
+        if isinstance(node.ctx, ast.Store):
+            is_indexer = getattr(node.value, "attr", "") in ("at", "iat", "iloc", "ix", "loc")
+            self._write_through(node.value.value if is_indexer else node.value)  # type: ignore[attr-defined]
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        if isinstance(node.func, ast.Attribute) and any(keyword.arg == "inplace" for keyword in node.keywords):
+            self._write_through(node.func.value)
+        return node
+
+    def _write_through(self, column: ast.expr) -> None:
+        """`column` is about to be changed, and may be `frame[name]` or `frame.name`."""
+        if self.meets_frames and isinstance(column, (ast.Attribute, ast.Subscript)):
+            if getattr(column.value, "id", "") != "self":
+                column.value = self._call("writing_through", column.value, column.value)
+
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        self.generic_visit(node)
+        sides = [node.left, *node.comparators]
+        if len(sides) == 2 and isinstance(node.ops[0], (ast.Eq, ast.NotEq)):
+            if any(isinstance(side, ast.List) for side in sides):
+                return self._call(
+                    "compare_shapes", node, *sides, expression(repr(isinstance(node.ops[0], ast.Eq)), node)
+                )
+        return node
+
+    def _store(self, target: ast.expr, value: str, where: ast.stmt) -> List[ast.stmt]:
+        """Stores the variable `value`."""
+        if not _is_slot(target) or not _is_repeatable(target):
+            return _filled(f"TARGET = {value}", where, TARGET=target)
+        self.has_changed = True
+        code = f"try: TARGET = {value}\nexcept {RUNTIME}.REFUSALS: TARGET = {RUNTIME}.slot_value({value})"
+        return _filled(code, where, TARGET=target)
+
+    def visit_Assign(self, node: ast.Assign) -> Union[ast.stmt, List[ast.stmt]]:
+        self.generic_visit(node)
+        if not _GUARDS_STORES or len(node.targets) > 1 or type(node.value).__name__ in _LITERALS:
+            return node
+        targets = getattr(node.targets[0], "elts", node.targets)
+        if not any(map(_is_slot, targets)) or any(isinstance(target, ast.Starred) for target in targets):
+            return node
+        if targets is node.targets and isinstance(node.value, ast.Name):
+            return self._store(targets[0], node.value.id, node)
+        names = [f"__stored{index}__" for index in range(len(targets))]
+        pattern = names[0] if targets is node.targets else f"[{', '.join(names)}]"
+        stores = [line for target, name in zip(targets, names) for line in self._store(target, name, node)]
+        unpacking = _filled(f"{pattern} = VALUE", node, VALUE=node.value)
+        return [*unpacking, *stores, *statements(f"del {', '.join(names)}", node)]
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> Union[ast.stmt, List[ast.stmt]]:
+        self.generic_visit(node)
+        target: Any = node.target
+        if not _GUARDS_STORES or not _is_slot(target) or type(node.value).__name__ in _LITERALS:
+            return node
+        self.has_changed = True
+        if _is_repeatable(node):
+            code = f"try: pass\nexcept {RUNTIME}.REFUSALS: {RUNTIME}.expect_slot(); pass"
+            guard: Any = statements(code, node)[0]
+            again = ast.AugAssign(target, node.op, runtime_call("number", node, node.value))
+            guard.body, guard.handlers[0].body[1] = [node], ast.copy_location(again, node)
+            return guard
+        if isinstance(target.value, ast.Subscript):  # pandas counts references to notice a chained assignment
+            return node
+        code = "__owner__ = OWNER; __key__ = KEY; __stored__ = __owner__[__key__]"
+        reading = _filled(code, node, OWNER=target.value, KEY=_key(target))
+        storing = self._store(expression("__owner__[__key__]", node), "__stored__", node)
+        node.target = ast.copy_location(ast.Name("__stored__", ast.Store()), target)
+        return [*reading, node, *storing, *statements("del __owner__, __key__, __stored__", node)]
