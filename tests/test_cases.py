@@ -1,7 +1,9 @@
 """Whole TF1 scripts, unedited, against what TensorFlow 1.15.5 printed for them."""
 
+import importlib.util
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -12,8 +14,15 @@ from tests.support import ROOT, needs_keras2
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 
+
+def needs(source):
+    optional = re.findall(r"(?m)^(?:from|import) (h5py|pandas|sklearn|tensorboard|yaml)\b", source)
+    marks = [pytest.mark.skip(f"needs {name}") for name in optional if not importlib.util.find_spec(name)]
+    return [*marks, needs_keras2] if "tf.keras." in source else marks
+
+
 CASES = [
-    pytest.param(case, id=case.stem, marks=[needs_keras2] if "tf.keras." in case.read_text() else [])
+    pytest.param(case, id=case.stem, marks=needs(case.read_text()))
     for case in sorted((ROOT / "tests" / "cases").glob("*.py"))
 ]
 

@@ -1,3 +1,7 @@
+import re
+import sys
+import types
+
 import numpy as np
 import pytest
 
@@ -46,3 +50,14 @@ def test_other_errors_get_none(source):
 
 def test_the_flag_is_not_suggested_when_it_is_on():
     assert hint_for("range(2.5)", python2=True) is None
+
+
+@pytest.mark.parametrize("use", ["networkx.from_scipy_sparse_matrix", "graph.node", "networkx.draw(graph, old=1)"])
+def test_a_neighbours_release_is_named(use, tmp_path, monkeypatch):
+    networkx = types.ModuleType("networkx")
+    exec("__version__ = '3.4'\nclass Graph: pass\ndef draw(graph): pass", vars(networkx))
+    monkeypatch.setitem(sys.modules, "networkx", networkx)
+    (tmp_path / "script.py").write_text(use)
+    with pytest.raises((AttributeError, TypeError)) as raised:
+        exec(compile(use, str(tmp_path / "script.py"), "exec"), {"networkx": networkx, "graph": networkx.Graph()})
+    assert re.fullmatch(r".*networkx 3\.4\. `tf1compat setup`.*", _neighbours.hint(raised.value))

@@ -80,3 +80,14 @@ def test_stringio_takes_bytes_too():
 
 def test_the_translator_routes_every_attribute_that_the_runtime_serves():
     assert set(python2_runtime.ATTRIBUTES) == python_names.PYTHON2_ATTRIBUTES
+
+
+def test_fetched_strings_are_found_in_a_vocabulary(tf1):
+    source = """
+        vocabulary = {"a": 1, "b": 2}
+        words = session.run(tf.constant(["b", "a"]))
+        result = [vocabulary[word] for word in words], vocabulary.get(words[0]), list(words == "a"), " ".join(words)
+    """
+    with tf1.Session() as session:
+        result = execute(source, python2=True, tf=tf1, session=session)["result"]
+    assert result == ([2, 1], 2, [False, True], "b a")

@@ -9,7 +9,7 @@ import copy
 import sys
 from typing import Any, List, Optional, Set, Union
 
-from tf1compat._neighbours.trees import RUNTIME, expression, runtime_call, statements
+from tf1compat._neighbours.trees import RUNTIME, expression, key_of, last_name, runtime_call, statements
 
 _GIVE_LISTS = frozenset("broadcast_arrays list map meshgrid tolist zip".split())
 _EFFECTS = ("Await", "Call", "NamedExpr", "Yield", "YieldFrom")
@@ -18,26 +18,18 @@ _LITERALS = ("Bytes", "Constant", "Dict", "JoinedStr", "NameConstant", "Num", "S
 _GUARDS_STORES = sys.version_info >= (3, 11)
 
 
-def _key(node: ast.Subscript) -> Any:
-    return node.slice.value if type(node.slice).__name__ == "Index" else node.slice  # type: ignore[attr-defined]
-
-
-def _last_name(node: ast.AST) -> str:
-    return getattr(node, "id", None) or getattr(node, "attr", "")
-
-
 def _is_list(node: Optional[ast.AST]) -> bool:
     if isinstance(node, ast.BinOp):
         return _is_list(node.left) or _is_list(node.right)
     if isinstance(node, ast.Call):
-        return _last_name(node.func) in _GIVE_LISTS
+        return last_name(node.func) in _GIVE_LISTS
     return isinstance(node, (ast.List, ast.ListComp))
 
 
 def _is_repeatable(node: ast.AST) -> bool:
     effects = [part for part in ast.walk(node) if type(part).__name__ in _EFFECTS]
     return all(
-        isinstance(part, ast.Call) and _last_name(getattr(part.func, "value", part)) == RUNTIME for part in effects
+        isinstance(part, ast.Call) and last_name(getattr(part.func, "value", part)) == RUNTIME for part in effects
     )
 
 
@@ -71,7 +63,7 @@ class Indexer(ast.NodeTransformer):
         self.lists: Set[str] = set()
         for node in ast.walk(tree):
             if isinstance(node, ast.Assign) and _is_list(node.value):
-                self.lists.update(filter(None, map(_last_name, node.targets)))
+                self.lists.update(filter(None, map(last_name, node.targets)))
 
     def _call(self, function: str, where: ast.AST, *arguments: ast.expr) -> ast.Call:
         self.has_changed = True
@@ -82,9 +74,9 @@ class Indexer(ast.NodeTransformer):
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
         self.generic_visit(node)
-        key = _key(node)
+        key = key_of(node)
         is_flat = isinstance(key, ast.List) and all(type(item).__name__ in _LITERALS for item in key.elts)
-        if (_is_list(key) and not is_flat) or _last_name(key) in self.lists:
+        if (_is_list(key) and not is_flat) or last_name(key) in self.lists:
             node.value = self._call("taking_lists", node.value, node.value)
         if isinstance(node.ctx, ast.Store):
             is_indexer = getattr(node.value, "attr", "") in ("at", "iat", "iloc", "ix", "loc")
@@ -145,13 +137,13 @@ class Indexer(ast.NodeTransformer):
         if _is_repeatable(node):
             code = f"try: pass\nexcept {RUNTIME}.REFUSALS: {RUNTIME}.expect_slot(); pass"
             guard: Any = statements(code, node)[0]
-            again = ast.AugAssign(target, node.op, runtime_call("number", node, node.value))
+            again = ast.AugAssign(target, node.op, runtime_call("only_item", node, node.value))
             guard.body, guard.handlers[0].body[1] = [node], ast.copy_location(again, node)
             return guard
         if isinstance(target.value, ast.Subscript):  # pandas counts references to notice a chained assignment
             return node
         code = "__owner__ = OWNER; __key__ = KEY; __stored__ = __owner__[__key__]"
-        reading = _filled(code, node, OWNER=target.value, KEY=_key(target))
+        reading = _filled(code, node, OWNER=target.value, KEY=key_of(target))
         storing = self._store(expression("__owner__[__key__]", node), "__stored__", node)
         node.target = ast.copy_location(ast.Name("__stored__", ast.Store()), target)
         return [*reading, node, *storing, *statements("del __owner__, __key__, __stored__", node)]

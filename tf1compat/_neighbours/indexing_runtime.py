@@ -22,7 +22,7 @@ def expect_slot() -> None:
         raise
 
 
-def number(value: Array) -> object:
+def only_item(value: Array) -> object:
     if not _is_array(value) or value.size != 1:
         raise
     _repairs.note("array[index] = array", "stores an array of one element as a number")
@@ -31,7 +31,7 @@ def number(value: Array) -> object:
 
 def slot_value(value: Array) -> object:
     expect_slot()
-    return number(value)
+    return only_item(value)
 
 
 def _spans_an_axis(item: object) -> bool:

@@ -150,7 +150,9 @@ def fromstring(real: Function, note: Note) -> Function:
         if sep:
             return real(string, dtype, count, sep=sep)
         note("binary mode restored")
-        return np.frombuffer(string.encode() if isinstance(string, str) else string, dtype, count).copy()
+        return np.frombuffer(
+            string.encode("utf-8", "surrogateescape") if isinstance(string, str) else string, dtype, count
+        ).copy()
 
     return adapted
 

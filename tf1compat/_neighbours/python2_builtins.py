@@ -8,8 +8,9 @@ import itertools
 import math
 import sys
 from types import TracebackType
-from typing import Dict, Iterable, List, Optional, Sequence
+from typing import Dict, Iterable, List, Optional, Sequence, Union
 
+from tf1compat._neighbours import python2_strings
 from tf1compat._neighbours.kinds import Argument, File, Function, Number, Operand
 
 # The streams on which a print statement has left a line open.
@@ -26,12 +27,13 @@ def text_of(value: object) -> str:
 def print_statement(stream: File, values: Sequence[object], ends_line: bool) -> None:
     stream = sys.stdout if stream is None else stream
     is_open = _OPEN_LINES.pop(id(stream), None) is not None
+    sink = python2_strings.taking_text(stream)
     for value in values:
         text = text_of(value)
-        stream.write(" " + text if is_open else text)
+        sink.write(" " + text if is_open else text)
         is_open = not (isinstance(value, (str, bytes)) and text[-1:] in tuple("\t\n\r\f\v"))
     if ends_line:
-        stream.write("\n")
+        sink.write("\n")
     elif is_open:
         _OPEN_LINES[id(stream)] = stream
 
@@ -43,7 +45,23 @@ def _end_open_line() -> None:
 
 
 def print(*values: object, **options: Argument) -> None:
+    if "file" in options:
+        options["file"] = python2_strings.taking_text(options["file"])
     builtins.print(*[text_of(value) for value in values], **options)
+
+
+def chr(code: int) -> Union[str, bytes]:
+    return bytes([code]) if 128 <= code < 256 else builtins.chr(code)
+
+
+def ord(character: Union[str, bytes, int]) -> int:
+    """An item of bytes is a number already."""
+    return character if isinstance(character, int) else builtins.ord(character)
+
+
+def open(name: File, mode: str = "r", buffering: int = -1, *arguments: Argument, **options: Argument) -> File:
+    """Text could be unbuffered too."""
+    return builtins.open(name, mode, 1 if buffering == 0 and "b" not in mode else buffering, *arguments, **options)
 
 
 def range(*bounds: int) -> List[int]:
@@ -55,6 +73,7 @@ def zip(*iterables: Iterable[object]) -> List[object]:
 
 
 def map(function: Optional[Function], *iterables: Iterable[object]) -> List[object]:
+    function = text_of if function is str else function
     if len(iterables) == 1:
         return list(iterables[0] if function is None else builtins.map(function, *iterables))
     rows = itertools.zip_longest(*iterables)

@@ -5,18 +5,46 @@ import os
 from typing import Any, Iterator, List, Set, Union
 
 from tf1compat._catalog import python_names as table
-from tf1compat._neighbours import python2_syntax, rewrite
-from tf1compat._neighbours.trees import RUNTIME, SCOPES, expression, in_scope, placed, prepend, statements, string_of
+from tf1compat._neighbours import python2_mixing, python2_syntax, rewrite
+from tf1compat._neighbours.trees import (
+    RUNTIME,
+    SCOPES,
+    expression,
+    in_scope,
+    last_name,
+    placed,
+    prepend,
+    statements,
+    string_of,
+)
 
 
 def translate(tree: ast.Module, path: str) -> ast.Module:
     translator = _Translator(tree, path)
     _leak_comprehension_variables(tree)
     _hoist_globals(tree)
+    python2_mixing.Escapes().visit(tree)
     translator.rewrite(tree)
+    if "numba" not in translator.imported:
+        python2_mixing.Mixer(tree).visit(tree)
     builtins = sorted(translator.builtins_used)
     prepend(tree, f"import {table.OURS}python2_runtime as {RUNTIME}\n{RUNTIME}.define({builtins!r})")
     return tree
+
+
+def translate_expression(tree: ast.Module) -> ast.Expression:
+    """For `eval`, whose text is the tree's last statement. It may be given a namespace that has nothing of ours."""
+    translator = _Translator(tree, "<string>")
+    translator.visit(tree)
+    python2_mixing.Mixer(python2_mixing.Escapes().visit(tree)).visit(tree)
+    value = tree.body[-1].value  # type: ignore[attr-defined]
+    for node in ast.walk(value):
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") in translator.builtins_used:
+            node.func = expression(f"{RUNTIME}.builtin({last_name(node.func)!r}, {{**globals(), **locals()}})", node)
+    for node in ast.walk(value):
+        if isinstance(node, ast.Attribute) and last_name(node.value) == RUNTIME:
+            node.value = expression(f"__import__('{table.OURS}python2_runtime', fromlist='_')", node)
+    return ast.Expression(value)
 
 
 def _blocks(scope: ast.AST) -> Iterator[List[ast.stmt]]:
@@ -81,7 +109,7 @@ def _leak_comprehension_variables(scope: ast.AST) -> None:
 class _Translator(rewrite.Repairer):
     attributes = rewrite.ATTRIBUTES | table.PYTHON2_ATTRIBUTES
     builtins = rewrite.BUILTINS | table.PYTHON2_BUILTINS
-    modules = table.NEVER_OVERLAID | {"numpy", "operator", "pickle", "random"}
+    modules = table.NEVER_OVERLAID | {"math", "numpy", "operator", "pickle", "random"}
 
     def __init__(self, tree: ast.Module, path: str) -> None:
         super().__init__(tree)
@@ -123,10 +151,23 @@ class _Translator(rewrite.Repairer):
     def visit_Call(self, node: ast.Call) -> ast.expr:
         super().visit_Call(node)
         name = getattr(node.func, "id", None)
-        if name == "str":
+        if name in ("str", "unicode") and len(node.args) == 1:
             node.func = self.call("formatter", node.func, node.func)
-        elif name == "exec" and node.args:
-            node.args[0] = self.call("executable", node.args[0], node.args[0])
+        elif name in ("eval", "exec") and node.args and not isinstance(node.args[0], ast.Starred):
+            inherited = [expression(repr(value), node) for value in (name, sorted(self.futures))]
+            node.args[0] = self.call("executable", node.args[0], node.args[0], expression(name, node), *inherited)
+        elif name in ("range", "xrange"):
+            node.args = [self._whole(argument) for argument in node.args]
+        return node
+
+    def _whole(self, node: Any) -> Any:
+        """Where only an integer will do, a rounded float is one: Python 3 and NumPy 1.11 both took it."""
+        is_rounded = isinstance(node, ast.Call) and last_name(node.func) in ("ceil", "floor", "round")
+        return self.call("whole", node, node) if is_rounded else node
+
+    def visit_Slice(self, node: ast.Slice) -> ast.AST:
+        self.generic_visit(node)
+        node.lower, node.upper = self._whole(node.lower), self._whole(node.upper)
         return node
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.stmt:
@@ -197,6 +238,8 @@ class _Translator(rewrite.Repairer):
         if self.depth and node.names[0].name == "*":
             level = "1 if globals().get('__package__') else 0" if is_sibling else node.level
             return statements(f"{RUNTIME}.import_all(__import__({module!r}, globals(), None, ['*'], {level}))", node)
+        if module == "math" and not is_sibling and node.names[0].name == "*":
+            return [node, *statements(f"ceil, floor = {RUNTIME}.ceil, {RUNTIME}.floor", node)]
         if is_sibling:
             names = ", ".join(f"{alias.name} as {alias.asname}" if alias.asname else alias.name for alias in node.names)
             return self._relative_or(f"from .{module} import {names}", node)

@@ -1,23 +1,37 @@
 """What code that was translated from Python 2 calls."""
 
+import ast
 import codecs
 import functools
+import math
 import numbers
 import operator
 import pickle
 import random
+import re
 import sys
 import types
 from collections.abc import ItemsView, KeysView, Mapping, ValuesView
 from typing import Callable, Dict, Iterable, List, Optional, Tuple, Union
 
 from tf1compat._catalog import python_names as table
-from tf1compat._neighbours import modules, overlay, python2_builtins, python2_names, python2_random, runtime, source
+from tf1compat._neighbours import (
+    modules,
+    overlay,
+    python2_builtins,
+    python2_names,
+    python2_random,
+    python2_rewrite,
+    python2_syntax,
+    runtime,
+    source,
+)
+from tf1compat._neighbours import python2_strings as strings
 from tf1compat._neighbours.indexing_runtime import (  # noqa: F401
     REFUSALS,
     compare_shapes,
     expect_slot,
-    number,
+    only_item,
     slot_value,
     taking_lists,
     writing_through,
@@ -32,10 +46,17 @@ def define(names: Iterable[str]) -> None:
     """Gives the calling module the builtins of Python 2 that it uses."""
     namespace = sys._getframe(1).f_globals
     namespace.update({source.PYTHON2_MARK: True, "__tf1compat__": sys.modules[__name__]})
+    strings.say_what_is_left(str(namespace.get("__name__")))
     for name in names:
         if name not in namespace:
-            is_kept = name in table.PYTHON2_BUILTINS
-            namespace[name] = getattr(python2_builtins, name) if is_kept else modules.restore(f"__builtin__.{name}")
+            namespace[name] = builtin(name, namespace)
+
+
+def builtin(name: str, namespace: Namespace) -> object:
+    """A builtin of Python 2 in the text of an `eval`, unless the namespace has its own."""
+    if name in namespace:
+        return namespace[name]
+    return getattr(python2_builtins, name) if name in table.PYTHON2_BUILTINS else modules.restore(f"__builtin__.{name}")
 
 
 def formatter(function: Function) -> Function:
@@ -47,10 +68,42 @@ def _str(*arguments: object, **options: object) -> str:
     return python2_builtins.text_of(*arguments) if len(arguments) == 1 and not options else str(*arguments, **options)
 
 
-def executable(code: Union[str, File]) -> object:
-    """For `exec`, which took an open file too."""
-    code = code.read() if hasattr(code, "read") else code
-    return source.compile_source(code.encode(), "<string>", True) if isinstance(code, str) else code
+def executable(code: Union[str, bytes, File], function: Function, mode: str, futures: List[str]) -> object:
+    """For `eval` and `exec`, whose text has the `__future__` of its caller. `exec` took an open file too."""
+    if function is not eval and function is not exec:
+        return code
+    code = strings.as_text(code.read() if hasattr(code, "read") else code)
+    if not isinstance(code, str):
+        return code
+    future = f"from __future__ import {', '.join(futures)}\n" if futures else ""
+    if mode == "exec":
+        return source.compile_source((future + code).encode(), "<string>", True)
+    return _evaluable(future, code.strip())
+
+
+@functools.lru_cache(maxsize=256)
+def _evaluable(future: str, text: str) -> object:
+    try:
+        if not re.search(r"[/`<=%]|\d[lL]|\b0\d|\.[a-z]|\bin\b|\bur|\b(map|range|round|zip|filter)\b", text):
+            return text
+        tree, _ = python2_syntax.parse(future + text, "<string>")
+    except SyntaxError:
+        return text
+    if len(tree.body) != 1 + bool(future) or not isinstance(tree.body[-1], ast.Expr):
+        return text  # for `eval` to refuse
+    return compile(python2_rewrite.translate_expression(tree), "<string>", "eval", dont_inherit=True)
+
+
+def whole(number: Operand) -> Operand:
+    return int(number) if isinstance(number, float) and number.is_integer() else number
+
+
+def ceil(number: float) -> float:
+    return math.copysign(math.ceil(number), number) if math.isfinite(number) else float(number)
+
+
+def floor(number: float) -> float:
+    return math.copysign(math.floor(number), number) if math.isfinite(number) else float(number)
 
 
 def import_all(module: types.ModuleType) -> None:
@@ -206,6 +259,13 @@ def _decode(text: str, encoding: str = "ascii", errors: str = "strict") -> Union
     return codecs.decode(text.encode(), name) if name in ("base64", "hex") else text
 
 
+def _encode(value: Union[str, bytes], encoding: str = "utf-8", errors: str = "strict") -> Union[str, bytes]:
+    if encoding in ("base64", "hex", "zlib"):
+        encoded = codecs.encode(strings.as_bytes(value), encoding)  # type: ignore[call-overload]
+        return encoded if encoding == "zlib" else encoded.decode()
+    return strings.as_text(value).encode(encoding, errors)
+
+
 def _numpy_divide(left: Operand, right: Operand, *arguments: object, **options: object) -> Operand:
     numpy = sys.modules["numpy"]
     return (numpy.floor_divide if _floors(left, right) else numpy.divide)(left, right, *arguments, **options)
@@ -236,7 +296,10 @@ ATTRIBUTES: Dict[str, Getter] = {
     "message": _message,
     "sort": lambda instance: functools.partial(_sort, instance) if type(instance) is list else None,
     "decode": lambda instance: functools.partial(_decode, instance) if isinstance(instance, str) else None,
+    "encode": lambda instance: functools.partial(_encode, instance) if type(instance) in (str, bytes) else None,
     "divide": _of_module("numpy", _numpy_divide),
+    "ceil": _of_module("math", ceil),
+    "floor": _of_module("math", floor),
     "div": _of_module("operator", divide),
 }
 for _name in ("keys", "values", "items"):

@@ -152,7 +152,7 @@ class _Translator:
             self.found(leaf, "bytes that are not ASCII")
             return prefix + "".join(chr(byte) if byte < 128 else f"\\x{byte:x}" for byte in body.encode())
         if not prefix and not self.unicode_literals:
-            return re.sub(r"\\(.)", lambda escape: "\\" * (escape[1] in "NUu") + escape[0], body)
+            return re.sub(r"\\(x[89a-fA-F][0-9a-fA-F]|[23][0-7]{2}|.)", _plain_escape, body)
         return leaf.value
 
     def _atom(self, node: Concrete) -> str:
@@ -227,6 +227,14 @@ class _Translator:
         # The body may have no line to spare, so the unpacking rides in the annotation until the tree is built.
         unpacking = "; ".join(f"{pattern} = {name}" for pattern, name in taken)
         return f"{self.join(node.children[:3])} -> {unpacking!r}{self.join(node.children[3:])}"
+
+
+def _plain_escape(escape: "re.Match[str]") -> str:
+    """Without a prefix, \\u was no escape, and \\xff was a byte: a lone surrogate stands for it."""
+    code = escape[1]
+    if len(code) == 1:
+        return "\\" * (code in "NUu") + escape[0]
+    return f"\\udc{int(code[1:], 16) if code[0] == 'x' else int(code, 8):x}"
 
 
 def _unraw(escape: "re.Match[str]") -> str:

@@ -14,7 +14,7 @@ from tf1compat._neighbours.indexing_runtime import (  # noqa: F401
     REFUSALS,
     compare_shapes,
     expect_slot,
-    number,
+    only_item,
     slot_value,
     taking_lists,
     writing_through,

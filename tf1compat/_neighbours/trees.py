@@ -53,3 +53,11 @@ def in_scope(scope: ast.AST) -> Iterator[ast.AST]:
         yield node
         if not isinstance(node, SCOPES):
             waiting += list(ast.iter_child_nodes(node))[::-1]
+
+
+def key_of(node: ast.Subscript) -> Any:
+    return node.slice.value if type(node.slice).__name__ == "Index" else node.slice  # type: ignore[attr-defined]
+
+
+def last_name(node: ast.AST) -> str:
+    return getattr(node, "id", None) or getattr(node, "attr", "")

@@ -70,10 +70,10 @@ UNIVERSAL_MODES = {"U": "r", "rU": "r", "Ur": "r", "rbU": "rb", "rUb": "rb", "rt
 #: Methods that only `--python2` brings back.
 PYTHON2_METHODS = frozenset("has_key iteritems iterkeys itervalues viewitems viewkeys viewvalues xreadlines".split())
 #: What else code that is translated from Python 2 gets as it was there: builtins, attributes, and special methods.
-PYTHON2_BUILTINS = frozenset("filter input map print range round sorted zip".split())
-PYTHON2_ATTRIBUTES = PYTHON2_METHODS | frozenset("""choice decode div divide dump func_code func_defaults func_doc
-    func_globals func_name im_func im_self items keys load loads message next randint randrange sample shuffle sort
-    values""".split())
+PYTHON2_BUILTINS = frozenset("chr filter input map open ord print range round sorted zip".split())
+PYTHON2_ATTRIBUTES = PYTHON2_METHODS | frozenset("""ceil choice decode div divide dump encode floor func_code
+    func_defaults func_doc func_globals func_name im_func im_self items keys load loads message
+    next randint randrange sample shuffle sort values""".split())
 PYTHON2_PROTOCOLS = frozenset("__cmp__ __eq__ __nonzero__ __unicode__ next".split())
 
 # fmt: on
