@@ -39,7 +39,7 @@ def loop(values=np.zeros(1000), total=0.0, word="a", vocabulary=dict(a=1)):
     ours, plain = {}, {}
     exec(_neighbours.compile_source(source.encode(), "a.py", python2), ours)
     exec(source, plain)
-    return ratio("ours()", "plain()", 20, 1000, ours=ours["loop"], plain=plain["loop"])
+    return ratio("ours()", "real()", 20, 1000, ours=ours["loop"], real=plain["loop"])
 
 
 def main():
