@@ -5,10 +5,11 @@ the user's code, since what one call builds varies with the release, and only in
 """
 
 import bisect
+import collections
 import functools
 import itertools
 from pathlib import Path
-from typing import Any, Callable, Dict, Iterable, List, NamedTuple, Optional, Sequence, Set, Tuple
+from typing import Any, Callable, DefaultDict, Dict, Iterable, List, NamedTuple, Optional, Sequence, Set, Tuple
 
 from tf1compat._compare import traces
 from tf1compat._compare.traces import ROUNDING, Node
@@ -17,6 +18,8 @@ from tf1compat._compare.traces import ROUNDING, Node
 _SHARE, _BEYOND_ROUNDING = 0.01, 1e-3
 #: Of several causes, those that differ by less come last.
 _CLEAR = 1e-4
+#: Tensors that are so far apart are no more alike than any two.
+_UNRELATED = 0.5
 
 
 class Pair(NamedTuple):
@@ -45,19 +48,6 @@ def _upstream(start: Node, goes_on: Callable[[Node], bool]) -> List[Node]:
     return found
 
 
-def _pair_up(here: Sequence[Node], reference: Sequence[Node], *likenesses: Callable[[Node], object]) -> List[Pair]:
-    """In their order: first those that are alike in the first way, then the rest in the next."""
-    pairs, own, theirs = [], list(here), list(reference)
-    for likeness in likenesses:
-        for node in list(own):
-            other = next((other for other in theirs if likeness(other) == likeness(node)), None)
-            if other:
-                pairs.append(Pair(node, other))
-                own.remove(node)
-                theirs.remove(other)
-    return pairs
-
-
 _LIKENESSES = (
     lambda node: (node.place, node.gradient_of is None, node.kind, node.size),
     lambda node: (node.place, node.gradient_of is None, node.size),
@@ -67,8 +57,13 @@ _LIKENESSES = (
 
 
 class _Search:
-    def __init__(self) -> None:
+    def __init__(self, reference: Iterable[Node]) -> None:
+        """`reference` are the results of that side."""
         self._gaps = functools.lru_cache(maxsize=None)(traces.gaps)
+        self._alike: DefaultDict[object, List[Node]] = collections.defaultdict(list)
+        for result in reference:
+            for node in _upstream(result, lambda node: True):
+                self._alike[_LIKENESSES[0](node)].append(node)
 
     def onset(self, pair: Pair) -> Tuple[int, float]:
         """The first run in which the two clearly part, and how far."""
@@ -85,6 +80,37 @@ class _Search:
         )
         return is_alike and max(self._gaps(here, reference)) <= tolerance
 
+    def _pair_up(
+        self, own: Sequence[Node], theirs: Sequence[Node], *likenesses: Callable[[Node], object]
+    ) -> List[Pair]:
+        """First those that are alike in the first way, then the rest in the next.
+
+        A statement that runs for each layer makes many that are alike. Their values decide, then names, then order.
+        """
+
+        def doubt(pair: Pair) -> Tuple[float, bool, int, int]:
+            gap = min(self.onset(pair)[1], _UNRELATED)
+            return gap, pair.here.name != pair.reference.name, pair.here.order, pair.reference.order
+
+        pairs: List[Pair] = []
+        taken: Set[Node] = set()
+        for likeness in likenesses:
+            groups = collections.defaultdict(list)
+            for other in set(theirs) - taken:
+                groups[likeness(other)].append(other)
+            for pair in sorted(
+                (Pair(one, other) for one in set(own) - taken for other in groups[likeness(one)]), key=doubt
+            ):
+                if taken.isdisjoint(pair):
+                    pairs.append(pair)
+                    taken.update(pair)
+        return pairs
+
+    def _is_mismatched(self, pair: Pair, tolerance: float) -> bool:
+        """Whether the reference has this very tensor, as another layer's. Zeros and single numbers recur by chance."""
+        alike = self._alike[_LIKENESSES[0](pair.here)] if pair.here.size > 1 and pair.here.length else []
+        return bool(pair.here.inputs) and any(self._agree(pair.here, other, tolerance) for other in alike)
+
     def _precedes(self, source: Pair, pair: Pair) -> bool:
         """In a loop, everything soon differs because everything else does."""
         (own, _), (other, _) = self.onset(pair), self.onset(source)
@@ -97,7 +123,8 @@ class _Search:
 
     def _explaining(self, pair: Pair, candidates: Iterable[Pair]) -> List[Pair]:
         tolerance = self._tolerance(pair)
-        return [one for one in candidates if self.onset(one)[1] > tolerance and self._precedes(one, pair)]
+        differing = (one for one in candidates if self.onset(one)[1] > tolerance)
+        return [one for one in differing if self._precedes(one, pair) and not self._is_mismatched(one, tolerance)]
 
     def _settled(self, own: List[Node], theirs: List[Node], tolerance: float) -> Set[Node]:
         """Those that agree with any on the other side. Only tensors of about the same length are tried."""
@@ -128,10 +155,12 @@ class _Search:
         own, theirs = (
             [node for node in nodes if not end.shares_statement(node)] for end, nodes in zip(pair, self._in_doubt(pair))
         )
-        found = _pair_up(own, theirs, *_LIKENESSES)
+        found = self._pair_up(own, theirs, *_LIKENESSES)
         if pair.here.place != pair.reference.place:
             # One side may go through a statement that the other lacks.
-            found += _pair_up(own, [pair.reference], _LIKENESSES[1]) + _pair_up([pair.here], theirs, _LIKENESSES[1])
+            found += self._pair_up(own, [pair.reference], _LIKENESSES[1]) + self._pair_up(
+                [pair.here], theirs, _LIKENESSES[1]
+            )
         return self._explaining(pair, found)
 
     def _ops_before(self, pair: Pair) -> List[Pair]:
@@ -142,9 +171,9 @@ class _Search:
                 own.remove(one)
                 theirs.remove(other)
         if pair.here.kind == pair.reference.kind and len(own) == len(theirs):
-            return self._explaining(pair, _pair_up(own, theirs, *_LIKENESSES))
+            return self._explaining(pair, self._pair_up(own, theirs, *_LIKENESSES))
         own, theirs = [*self._in_doubt(pair)[0], pair.here], _upstream(pair.reference, pair.reference.shares_statement)
-        namesakes = _pair_up(own, theirs, lambda node: (node.place, node.name))
+        namesakes = self._pair_up(own, theirs, lambda node: (node.place, node.name))
         return self._explaining(pair, [one for one in namesakes if one != pair and one.here.size == one.reference.size])
 
     def _first(self, start: Pair, before: Callable[[Pair], List[Pair]]) -> Pair:
@@ -182,9 +211,8 @@ def _stand_in(result: Node) -> Node:
 
 def find(here: Path, reference: Path, relative: float = 0.0) -> Optional[Cause]:
     """From the folders of two traced runs. None if they lack the known difference, whose size is `relative`."""
-    search = _Search()
     own, theirs = list(traces.read(here)), list(traces.read(reference))
-    pairs, lonely = [], []
+    search, pairs, lonely = _Search(one.result for one in theirs), [], []
     for trains in (True, False):
         results = ([_stand_in(one.result) for one in side if one.trains == trains] for side in (own, theirs))
         for one, other in itertools.zip_longest(*results):

@@ -156,8 +156,8 @@ class _Trace(object):
         if op.type.startswith("StackPop"):
             return self._pushes.get(self._stack_of(op), [])
         # A constant in a branch hangs on the condition.
-        pivots = [other for other in op.control_inputs if op._control_flow_context and _CARRIES.match(other.type)]
-        return list(op.inputs) + [pivot.outputs[0] for pivot in pivots if pivot.type == "Identity"]
+        before = [other.inputs[0] for other in op.control_inputs if other.type == "Identity"]
+        return list(op.inputs) + [tensor for tensor in before if tensor.op.type == "Switch"]
 
     def sources(self, tensors):
         # type: (Iterable[Tensor]) -> List[Tensor]

@@ -160,6 +160,19 @@ def choice_of_branch(tf, x, w, fault):
     return descend(tf, tf.cond(choice, lambda: tf.sin(hidden), lambda: tf.cos(hidden)))
 
 
+@model
+def one_of_many_layers(tf, x, w, fault):
+    hidden, outputs = x, []
+    for layer in range(4):
+        hidden = tf.matmul(hidden, w)
+        hidden = tf.layers.batch_normalization(hidden, training=tf.size(x) > 0, momentum=0.5)
+        hidden = tf.nn.leaky_relu(hidden, 0.9 if fault and layer == 2 else 0.2)  # one_of_many_layers: LeakyRelu
+        outputs.append(hidden)
+    terms = tf.add_n(outputs[::-1] if fault else outputs)
+    with tf.control_dependencies(tf.get_collection(tf.GraphKeys.UPDATE_OPS)):
+        return descend(tf, tf.map_fn(tf.sin, terms))
+
+
 def sequence_model(tf, x, w, weight=1.0, forget_bias=1.0, gradients=None):
     """Our contrib is built otherwise than the original, around the same numbers."""
     hidden = tf.matmul(x, w)
