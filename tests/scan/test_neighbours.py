@@ -1,7 +1,10 @@
 """What `scan` says of the packages around TensorFlow."""
 
+import importlib.util
+
 import pytest
 
+from tests.support import python
 from tf1compat._scan.needs import needs
 
 HEAD = "import numpy as np, scipy.sparse, tensorflow as tf\n"
@@ -100,3 +103,34 @@ def test_needs_are_what_is_neither_pythons_nor_the_folders_own(folder):
     }
     assert "sklearn.svm" in found.imports["sklearn"].modules and "tf.nn.relu" in found.tensorflow_names
     assert found.python2_files == ["nets/model.py"]
+
+
+def test_restored_members_are_supplied_and_need_no_python2(folder, site):
+    site.install("pandas", "3.0.0")
+    folder.write("train.py", "import pandas\nprint(df.as_matrix(), df.iteritems())")
+    report = folder.json("scan", ".")[1]
+    assert [(use["name"], use["area"]) for use in report["findings"] if use["status"] == "supplied"] == [
+        (".as_matrix", "pandas")
+    ]
+    assert "--python2" not in report["command"]
+
+
+@pytest.mark.process
+@pytest.mark.skipif(importlib.util.find_spec("pandas") is None, reason="needs pandas")
+def test_migrated_code_keeps_the_old_members_of_pandas(folder):
+    folder.write("a.py", "import pandas as pd\nprint(pd.Series([1, 2]).as_matrix().tolist())\n")
+    assert folder.run("migrate", "--write", ".")[0] == folder.run("migrate", ".")[0] == 0
+    assert python("a.py").stdout == "[1, 2]\n"
+
+
+@pytest.mark.parametrize(
+    "name, source, said",
+    [
+        ("a.py", "import numpy as np\nx[[np.arange(2), actions]] = 1", "a list as an index"),
+        ("a.py", "import numpy as np\nnp.load(path).item()", "np.load of a pickle"),
+        ("a_pb2.py", "_descriptor.FieldDescriptor(name='id')", "the file"),
+    ],
+)
+def test_migrate_lists_what_only_the_launcher_repairs(folder, name, source, said):
+    folder.write(name, source)
+    assert [left["name"] for left in folder.json("migrate", ".")[1]["by_hand"]] == [said]

@@ -11,6 +11,8 @@ class Change(NamedTuple):
     is_silent: bool = False
     #: The call fails only with more positional arguments than this.
     most_positional: Optional[int] = None
+    #: The module whose import by the user's code brings the attribute back after all.
+    restored_by: str = ""
 
 
 #: By dotted path, which covers all that lies below it.
@@ -77,6 +79,11 @@ _names("moviepy", "editor", Change((2,)))
 _names("gensim", "summarization models.wrappers models.doc2vec.LabeledSentence", Change((4,)))
 _attributes("gensim", "index2word syn0", Change((4,)))
 
+_attributes("pandas", """applymap as_matrix clip_lower clip_upper convert_objects get_values icol irow ix reindex_axis
+    set_value""", Change((1,), restored_by="pandas"))
+_attributes("PIL", "getoffset getsize getsize_multiline multiline_textsize textsize", Change((10,), restored_by="PIL"))
+_attributes("sklearn", "get_feature_names", Change((1, 2), restored_by="sklearn.feature_extraction"))
+
 #: When the names went that `python_names` lists as gone. One that is not here counts as gone from every release.
 REMOVED: Dict[str, Release] = {}
 
@@ -99,6 +106,15 @@ _removed("scipy", """integrate.quadrature integrate.romberg signal.cascade signa
 _removed("scipy.signal", "bspline cubic quadratic impulse2 lsim2 step2", (1, 13))
 _removed("scipy.signal", "slepian windows.slepian", (1, 6))
 _removed("scipy.special", "clpmn lpmn lpn", (1, 17))
+_removed("pandas", "Float64Index Int64Index UInt64Index", (2,))
+_removed("pandas", "Panel SparseDataFrame SparseSeries", (0, 25))
+_removed("pandas", "read_msgpack to_msgpack", (1,))
+_removed("sklearn", "datasets.load_boston", (1, 2))
+_removed("sklearn", "datasets.fetch_mldata", (0, 22))
+_removed("sklearn.neighbors", "LSHForest", (0, 21))
+_removed("sklearn.linear_model", "RandomizedLasso RandomizedLogisticRegression", (0, 21))
+_removed("sklearn.mixture", "DPGMM GMM VBGMM", (0, 20))
+_removed("tensorboard.plugins", "beholder debugger", (2, 3))
 _removed("", "platform.dist platform.linux_distribution platform.popen", (3, 8))
 _removed("plistlib", "readPlist readPlistFromBytes writePlist writePlistToBytes", (3, 9))
 _removed("", "inspect.formatargspec asyncio.coroutine", (3, 11))

@@ -118,6 +118,8 @@ def needs_adapter(path: str, call: Optional[ast.Call], known: Known) -> int:
     conditions = table.NAMES[path].when
     if call is None:
         return YES if any(condition.startswith((table.ALWAYS, table.WITHOUT)) for condition in conditions) else NO
+    if path in ("numpy.genfromtxt", "numpy.loadtxt") and len(call.args) > 1:
+        return YES  # the dtype, by position
     if any(_meets(condition, call) for condition in conditions):
         return YES
     return _raggedness(path, call, known) if table.RAGGED in conditions else NO

@@ -56,8 +56,8 @@ class Editor:
     def replace(self, span: Tuple[int, int], new: str) -> None:
         self._edits[span] = new
 
-    def first_change(self) -> int:
-        return min(self._edits, default=(0, 0))[0]
+    def first_change(self, at_most: int) -> int:
+        return min([at_most, *(start for start, _ in self._edits)])
 
     def result(self) -> str:
         parts: List[str] = []

@@ -3,9 +3,10 @@
 import ast
 import re
 import sys
-from typing import Any, Dict, List, NamedTuple, Optional, Set, Tuple
+from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 
 from tf1compat._catalog import python_names as table
+from tf1compat._catalog import releases
 from tf1compat._catalog.rows import Entry
 from tf1compat._scan import calls, imports, numbers, parsing, receivers, statements, uses, verdicts
 from tf1compat._scan.edits import GAP, Editor, dotted
@@ -55,6 +56,15 @@ def rewrite(project: Project, path: str, text: str, habits: Habits) -> Tuple[str
     return rewriter.finish(), sorted(set(rewriter.leftovers))
 
 
+def _lists_as_indices(tree: ast.Module) -> Iterator[ast.List]:
+    for node in ast.walk(tree):
+        index = getattr(node.slice, "value", node.slice) if isinstance(node, ast.Subscript) else None
+        if isinstance(index, ast.List) and any(
+            calls.called_name(item) in ("arange", "range", "slice") for item in index.elts
+        ):
+            yield index
+
+
 class _Rewriter:
     def __init__(self, walker: statements.Walker, editor: Editor, habits: Habits) -> None:
         self.walker, self.editor, self.habits = walker, editor, habits
@@ -69,6 +79,7 @@ class _Rewriter:
         self.top_imports: Dict[str, int] = {}  # by offset
         self.import_places: List[int] = []
         self.restores_numpy = False
+        self.first_member = sys.maxsize  # the offset of the first use of a restored member
 
     def rewrite(self, piece: parsing.Piece) -> None:
         self.editor.lines_before = piece.lines_before
@@ -117,6 +128,9 @@ class _Rewriter:
                 self.first_bound.setdefault(name, self.editor.start(at_top[binder]))
             else:
                 self.bound.add(name)
+        for index in _lists_as_indices(tree) if "[[" in self.editor.text else ():
+            advice = "means one index for each axis only under `tf1compat run`. If that is meant, write a tuple."
+            self.leftovers.append(Leftover(self.editor.line_of(index), "a list as an index", advice))
         self.uses_numba = bool(re.search(r"(?m)^\s*(from|import) numba\b", self.editor.text))
         for node in tree.body:
             is_preamble = isinstance(calls.literal(getattr(node, "value", None)), str) and isinstance(node, ast.Expr)
@@ -164,7 +178,7 @@ class _Rewriter:
         return module.lookup(name) in [(name,), ()] and module.aliases.get(name) != ()
 
     def finish(self) -> str:
-        first_change = self.editor.first_change()
+        first_change = self.editor.first_change(at_most=self.first_member)
         missing = [name for name in self.wanted_imports if self.top_imports.get(name, sys.maxsize) > first_change]
         if missing:
             place = max((place for place in self.import_places if place <= first_change), default=first_change)
@@ -282,6 +296,11 @@ class _Rewriter:
 
     def _rewrite_method(self, use: Use, known_owner: Optional[str]) -> None:
         name = use.paths[0]
+        change = releases.ATTRIBUTES.get((name, uses.OF_PACKAGES.get(name, "")))
+        if change and change.restored_by and f"import {RESTORED}.{change.restored_by}" not in self.editor.text:
+            # The import alone gives the package's classes their old members.
+            self.wanted_imports.add(f"{RESTORED}.{change.restored_by}")
+            self.first_member = min(self.first_member, self.editor.start(use.node))
         if name not in table.METHODS:
             return
         owner, successor = table.METHODS[name]

@@ -1,6 +1,7 @@
 """Walks a file's statements in order, binding names as Python would."""
 
 import ast
+import re
 from typing import Any, Callable, Dict, List, Optional, Set, Tuple
 
 from tf1compat._catalog import python_names as table
@@ -10,6 +11,7 @@ from tf1compat._scan.project import Exports, Project, followed_packages
 from tf1compat._scan.scopes import Paths, Scope, catalog_path
 from tf1compat._scan.uses import Use
 
+_A_TABLE = re.compile(r"(?i)(^|_)(df|frame|series)\d*(_|$)")
 _BLOCK_FIELDS = ("body", "orelse", "cases")
 
 
@@ -72,6 +74,8 @@ class Walker(uses.ExpressionWalker):
             return is_sparse_file and receiver_name not in ("self", "todense", "sum", "mean", "mat", "matrix")
         if use.call is None:
             return False
+        if name == "iteritems" and _A_TABLE.search(receiver_name):
+            return not any(found.top == "pandas" for found in self.imports)
         if name in table.PYTHON2_METHODS:
             return len(use.call.args) == (name == "has_key")
         if name == "newbyteorder":

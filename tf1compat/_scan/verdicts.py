@@ -145,6 +145,8 @@ def is_idle(row: Entry, guard: int) -> bool:
 
 
 def _of_change(name: str, package: str, change: releases.Change, guard: int) -> Verdict:
+    if change.restored_by:
+        return Verdict(name, package, SUPPLIED, f"was removed from {package}.")
     if installed.is_before(package, change.since):
         return Verdict(name, package, WORKS)
     message = f"{change.what} in {package} {'.'.join(map(str, change.since))}."
