@@ -169,3 +169,13 @@ def test_migrated_code_runs_under_plain_python(folder):
     folder.write("train.py", source)
     assert folder.run("migrate", "--write", ".")[0] == 0
     assert subprocess.check_output([sys.executable, "train.py"], text=True) == "(2,) 255 2\nTrue True\n"
+
+
+def test_an_included_package_is_imported_after_the_view(folder):
+    folder.write("tf1compat.toml", "version = 1\n[run]\ninclude = ['networkx']\n")
+    first = folder.write("first.py", "import os\nfrom networkx import Graph\nimport tensorflow as tf\n")
+    last = folder.write("last.py", "import tensorflow as tf\nimport networkx\n")
+    folder.run("migrate", "--write", ".")
+    assert first.read_text().splitlines()[1:3] == ["import tf1compat.v1  # noqa: F401", "from networkx import Graph"]
+    assert last.read_text() == "import tf1compat.v1 as tf\nimport networkx\n"
+    assert folder.json("migrate", ".")[1]["changes"] == []
