@@ -22,6 +22,7 @@ LOOPS = [
     ("values[i] = total * 2", False),
     ("values[i] += abs(total)", False),
     ("values[rows]", False),
+    ("word == 'a'", False),
     ("total += values[i] * 2", True),
     ("word in vocabulary", True),
     ("vocabulary.get(word, 0)", True),

@@ -9,7 +9,7 @@ import copy
 import sys
 from typing import Any, List, Optional, Set, Union
 
-from tf1compat._neighbours.trees import RUNTIME, expression, key_of, last_name, runtime_call, statements
+from tf1compat._neighbours.trees import RUNTIME, expression, key_of, last_name, runtime_call, statements, string_of
 
 _GIVE_LISTS = frozenset("broadcast_arrays list map meshgrid tolist zip".split())
 _EFFECTS = ("Await", "Call", "NamedExpr", "Yield", "YieldFrom")
@@ -76,7 +76,9 @@ class Indexer(ast.NodeTransformer):
         self.generic_visit(node)
         key = key_of(node)
         is_flat = isinstance(key, ast.List) and all(type(item).__name__ in _LITERALS for item in key.elts)
-        if (_is_list(key) and not is_flat) or last_name(key) in self.lists:
+        if last_name(key) in self.lists and _is_repeatable(key):
+            node.value = self._call("taking_list", node.value, node.value, key)
+        elif (_is_list(key) and not is_flat) or last_name(key) in self.lists:
             node.value = self._call("taking_lists", node.value, node.value)
         if isinstance(node.ctx, ast.Store):
             is_indexer = getattr(node.value, "attr", "") in ("at", "iat", "iloc", "ix", "loc")
@@ -95,15 +97,28 @@ class Indexer(ast.NodeTransformer):
             if getattr(column.value, "id", "") != "self":
                 column.value = self._call("writing_through", column.value, column.value)
 
+    def visit_Assert(self, node: ast.Assert) -> ast.stmt:
+        """A failing `assert a == b` fails either way, and pytest can only explain it as it is written."""
+        is_equality = isinstance(node.test, ast.Compare) and isinstance(node.test.ops[0], ast.Eq)
+        self.generic_visit(node.test if is_equality else node)
+        return node
+
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.generic_visit(node)
         sides = [node.left, *node.comparators]
-        if len(sides) == 2 and isinstance(node.ops[0], (ast.Eq, ast.NotEq)):
-            if any(isinstance(side, ast.List) for side in sides):
-                return self._call(
-                    "compare_shapes", node, *sides, expression(repr(isinstance(node.ops[0], ast.Eq)), node)
-                )
-        return node
+        if len(sides) > 2 or not isinstance(node.ops[0], (ast.Eq, ast.NotEq)):
+            return node
+        if any(isinstance(getattr(side, "value", getattr(side, "n", None)), (int, float)) for side in sides):
+            return node
+        has_list = any(isinstance(side, ast.List) or last_name(side) in self.lists for side in sides)
+        has_word = isinstance(node.left, ast.Name) and node.left.id != "__name__" and string_of(sides[1]) is not None
+        if not has_list and not has_word:
+            return node
+        call = self._call("compare_shapes", node, *sides, expression(repr(isinstance(node.ops[0], ast.Eq)), node))
+        if has_list:
+            return call
+        is_other = expression(f"{last_name(node.left)}.__class__ is not {RUNTIME}.TEXT", node)
+        return ast.copy_location(ast.IfExp(is_other, call, node), node)
 
     def _store(self, target: ast.expr, value: str, where: ast.stmt) -> List[ast.stmt]:
         """Stores the variable `value`."""

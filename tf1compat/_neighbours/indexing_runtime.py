@@ -8,6 +8,7 @@ from tf1compat import _repairs
 from tf1compat._neighbours.kinds import Array, Operand
 
 REFUSALS = (TypeError, ValueError)
+TEXT = str
 _SLOT_REFUSALS = ("setting an array element with a sequence", "only 0-dimensional arrays can be converted")
 _MOST_AXES = 32
 
@@ -34,10 +35,19 @@ def slot_value(value: Array) -> object:
     return only_item(value)
 
 
-def _spans_an_axis(item: object) -> bool:
-    if type(item) is int:
-        return False
-    return item is None or item is ... or isinstance(item, (slice, Sequence)) or _is_array(item)
+@functools.lru_cache(maxsize=256)
+def _spans_an_axis(kind: type) -> bool:
+    return issubclass(kind, (slice, Sequence, type(None), type(...))) or any(
+        base.__name__ == "ndarray" for base in kind.__mro__
+    )
+
+
+def _is_of_axes(key: Operand) -> bool:
+    if type(key) is list and len(key) <= _MOST_AXES:
+        for item in key:
+            if type(item) is not int and _spans_an_axis(type(item)):  # type: ignore[arg-type]
+                return True
+    return False
 
 
 class _TakingLists:
@@ -45,7 +55,7 @@ class _TakingLists:
         self.array = array
 
     def _index(self, key: Operand) -> object:
-        if type(key) is not list or len(key) > _MOST_AXES or not any(map(_spans_an_axis, key)):
+        if not _is_of_axes(key):
             return key
         if sum(item is not None and item is not ... for item in key) > self.array.ndim:
             return key  # it was an error, so this code means what NumPy does today
@@ -63,6 +73,11 @@ def taking_lists(container: object) -> object:
     return _TakingLists(container) if _is_array(container) else container
 
 
+def taking_list(container: object, key: object) -> object:
+    """The quicker way, for a key that can be evaluated twice."""
+    return taking_lists(container) if _is_of_axes(key) else container
+
+
 @functools.lru_cache(maxsize=None)
 def _false_when_empty() -> type:
     array = sys.modules["numpy"].ndarray
@@ -70,7 +85,9 @@ def _false_when_empty() -> type:
 
 
 def compare_shapes(left: Operand, right: Operand, equal: bool) -> object:
-    """`left == right` or `left != right`. Shapes that do not broadcast were unequal."""
+    """`left == right` or `left != right`. Shapes that do not broadcast were unequal, and so were numbers and a word."""
+    if type(right) is str and _is_array(left) and left.dtype.kind in "biufc":
+        return not equal
     try:
         result = left == right if equal else left != right
     except ValueError as error:

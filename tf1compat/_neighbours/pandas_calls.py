@@ -140,7 +140,7 @@ def _windowed(kind: str, statistic: str, names: str) -> Function:
         options.update(zip(names.split(), arguments))
         if options.pop("freq", None) is not None:
             raise TypeError("`freq` was removed: resample first")
-        own = {
+        own: Namespace = {
             name: options.pop(name) for name in ("args", "bias", "ddof", "func", "kwargs", "other") if name in options
         }
         quantile = [options.pop("quantile")] if "quantile" in options else []

@@ -15,12 +15,15 @@ _GIVE_BYTES = frozenset(
 )
 _FETCHES = frozenset(["eval", "run"])
 _FINDING = frozenset("count get has_key index pop remove setdefault".split())
-_MIXING = frozenset(
-    """BytesIO b64encode compress crc32 dump dumps endswith find findall finditer frombuffer fromstring join lstrip
-    match md5 partition replace rfind rpartition rsplit rstrip search sendall sha1 sha256 split startswith strip sub
-    subn unpack update urlsafe_b64encode write writelines""".split()
-)
-_TABLES = frozenset("DictReader DictWriter reader writer".split())
+_OF_STRINGS = "endswith find lstrip partition replace rfind rpartition rsplit rstrip split startswith strip".split()
+_MIXING = """BytesIO b64encode compress crc32 dumps findall finditer frombuffer fromstring match md5 search sendall sha1
+    sha256 sub subn unpack update urlsafe_b64encode write""".split()
+#: A function's name, and what in `python2_strings` calls it.
+_ROUTES = {
+    **dict.fromkeys([*_OF_STRINGS, *_MIXING], "mixing"),
+    **dict.fromkeys(["dump", "join", "writelines"], "consuming"),
+    **dict.fromkeys(["DictReader", "DictWriter", "reader", "writer"], "with_text_file"),
+}
 
 
 def _value(node: ast.AST) -> object:
@@ -150,19 +153,25 @@ class Mixer(ast.NodeTransformer):
 
     visit_comprehension = visit_For
 
-    def visit_Call(self, node: ast.Call) -> ast.expr:
+    def visit_Call(self, node: Any) -> ast.expr:
         self.generic_visit(node)
         if last_name(getattr(node.func, "value", node)) == RUNTIME:
             return node
         name, is_method = last_name(node.func), isinstance(node.func, ast.Attribute)
+        is_simple = is_method and not node.keywords and not any(isinstance(item, ast.Starred) for item in node.args)
+        if is_simple and name in _OF_STRINGS and node.args and all(string_of(item) is not None for item in node.args):
+            node.func.value = self._call("given_text", node.func, node.func.value)
+            return node
+        if is_simple and name == "get" and node.args and not _is_no_string(node.args[0]):
+            return self._call("get", node, node.func.value, *node.args)
         if name == "format" and is_method:
             function = "format"
         elif not node.args or (_is_no_string(node.args[0]) and name != "dumps"):
             return node
         elif name in _FINDING and is_method:
             function = "finding"
-        elif name in _MIXING or name in _TABLES:
-            function = "mixing" if name in _MIXING else "with_text_file"
+        elif name in _ROUTES:
+            function = _ROUTES[name]
         else:
             return node
         node.args.insert(0, node.func)

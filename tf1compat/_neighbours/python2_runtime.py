@@ -29,15 +29,16 @@ from tf1compat._neighbours import (
 from tf1compat._neighbours import python2_strings as strings
 from tf1compat._neighbours.indexing_runtime import (  # noqa: F401
     REFUSALS,
-    compare_shapes,
+    TEXT,
     expect_slot,
     only_item,
     slot_value,
+    taking_list,
     taking_lists,
     writing_through,
 )
 from tf1compat._neighbours.kinds import File, Function, Getter, Namespace, Operand
-from tf1compat._neighbours.one_element import convertible, formattable  # noqa: F401
+from tf1compat._neighbours.one_element import convertible, formattable, scalar  # noqa: F401
 from tf1compat._neighbours.python2_builtins import exception, print_statement  # noqa: F401
 from tf1compat._neighbours.runtime import decoder  # noqa: F401
 
@@ -57,6 +58,11 @@ def builtin(name: str, namespace: Namespace) -> object:
     if name in namespace:
         return namespace[name]
     return getattr(python2_builtins, name) if name in table.PYTHON2_BUILTINS else modules.restore(f"__builtin__.{name}")
+
+
+def compare_shapes(left: Operand, right: Operand, equal: bool) -> object:
+    left, right = strings.comparable(left, right)
+    return runtime.compare_shapes(left, right, equal)
 
 
 def formatter(function: Function) -> Function:

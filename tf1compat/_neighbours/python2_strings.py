@@ -7,9 +7,9 @@ import operator
 import re
 import sys
 import warnings
-from typing import Iterable
+from typing import Iterable, Tuple
 
-from tf1compat._neighbours.kinds import Argument, File, Operand
+from tf1compat._neighbours.kinds import Argument, File, Function, Operand
 
 _STRINGS = (str, bytes)
 _MIXED = re.compile(r"\bbytes\b|must be encoded|string pattern|'str' does not support the buffer")
@@ -60,7 +60,7 @@ def _first(values: Operand) -> object:
     return values.flat[0] if type(values).__name__ == "ndarray" and values.size and values.dtype.kind in "OSU" else None
 
 
-def _comparable(left: Operand, right: Operand) -> Operand:
+def comparable(left: Operand, right: Operand) -> Operand:
     if isinstance(left, _STRINGS):
         return (left, _like(left, right)) if isinstance(right, _STRINGS) else (_like(_first(right), left), right)
     if isinstance(right, _STRINGS):
@@ -76,16 +76,16 @@ _ALIKE = frozenset([bool, bytes, float, int, str])
 def equal(left: Operand, right: Operand) -> Operand:
     if type(left) is type(right) and type(left) in _ALIKE:
         return left == right
-    return operator.eq(*_comparable(left, right))
+    return operator.eq(*comparable(left, right))
 
 
 def unequal(left: Operand, right: Operand) -> Operand:
     if type(left) is type(right) and type(left) in _ALIKE:
         return left != right
-    return operator.ne(*_comparable(left, right))
+    return operator.ne(*comparable(left, right))
 
 
-_HASHED = (dict, set, frozenset, type({}.keys()))
+_HASHED: Tuple[type, ...] = (dict, set, frozenset, type({}.keys()))
 
 
 def _spelled(key: Operand, container: Operand) -> Operand:
@@ -120,6 +120,13 @@ def finding(*call: Argument, **options: object) -> object:
         owner = method.args[0] if type(method) is functools.partial and method.args else getattr(method, "__self__", 0)
         arguments[0] = _spelled(arguments[0], owner)
     return method(*arguments, **options)
+
+
+def get(container: Operand, key: object, *default: object) -> object:
+    """`container.get(key)`, which is too common for the way through `finding`."""
+    if type(container) is dict and key in container:
+        return container[key]
+    return container.get(_spelled(key, container), *default)
 
 
 class _Keyed:
@@ -209,34 +216,55 @@ def taking_text(file: File) -> File:
     return _Sink(file) if _is_binary(file) else file
 
 
-def mixing(*call: Argument, **options: Argument) -> object:
-    """A function and its arguments. If it refuses their mixture, it gets them all as text, or else all as bytes."""
-    function, arguments = call[0], call[1:]
-    owner, name = getattr(function, "__self__", None), getattr(function, "__name__", "")
-    is_joined = isinstance(owner, _STRINGS) and name == "join" or isinstance(owner, io.IOBase) and name == "writelines"
-    if arguments and is_joined:  # an iterator could not be read twice
-        arguments = (list(arguments[0]), *arguments[1:])
-    if name == "dump" and getattr(function, "__module__", "") in ("json", "yaml"):
-        # It writes as it goes, so it cannot be tried twice.
-        return function(*[as_text(taking_text(argument)) for argument in arguments], **options)
-    if name == "writelines" and isinstance(owner, io.IOBase):
-        arguments = ((as_bytes if _is_binary(owner) else as_text)(arguments[0]),)
+def mixing(_function: Function, *arguments: Argument, **options: Argument) -> object:
+    """If the function refuses the mixture of its arguments, it gets them all as text, or else all as bytes."""
     try:
-        return function(*arguments, **options)
+        return _function(*arguments, **options)
     except TypeError as error:
-        home = getattr(function, "__module__", None) or type(owner).__module__
+        owner = getattr(_function, "__self__", None)
+        home = getattr(_function, "__module__", None) or type(owner).__module__
         if not _MIXED.search(str(error)) or home.partition(".")[0] not in _RETRIED:
             raise
         refusal = error
-    if isinstance(owner, io.TextIOWrapper) and name == "write":
+    if isinstance(owner, io.TextIOWrapper) and _function.__name__ == "write":
         owner.flush()
         return owner.buffer.write(*arguments)
-    for convert in (as_text, as_bytes):
+    for convert in (as_bytes, as_text) if isinstance(owner, (bytes, io.BufferedIOBase)) else (as_text, as_bytes):
         try:
-            return function(*[convert(taking_text(argument)) for argument in arguments], **options)
+            return _function(*map(convert, arguments), **options)
         except TypeError:
             pass
     raise refusal
+
+
+def consuming(_function: Function, *arguments: Argument, **options: Argument) -> object:
+    """`join`, `writelines` or `dump`, which cannot be tried twice on the same arguments."""
+    owner = getattr(_function, "__self__", None)
+    if isinstance(owner, _STRINGS) and len(arguments) == 1:
+        parts = list(arguments[0])
+        try:
+            return _function(parts)
+        except TypeError:
+            return _function([_like(owner, part) for part in parts])
+    if isinstance(owner, io.IOBase):
+        return _function(map(as_bytes if _is_binary(owner) else as_text, *arguments))
+    if getattr(_function, "__module__", "") in ("json", "yaml"):
+        return _function(*[as_text(taking_text(argument)) for argument in arguments], **options)
+    return mixing(_function, *arguments, **options)
+
+
+class _Bytes:
+    def __init__(self, value: bytes) -> None:
+        self._value = value
+
+    def __getattr__(self, name: str) -> Function:
+        method = getattr(self._value, name)
+        return lambda *arguments: method(*map(as_bytes, arguments))
+
+
+def given_text(value: object) -> object:
+    """What to call a method of strings on, when its arguments are written out as text."""
+    return _Bytes(value) if type(value) is bytes else value
 
 
 class _RowWriter:
@@ -253,7 +281,7 @@ class _RowWriter:
         self._writer.writerows(map(as_text, rows))
 
 
-def with_text_file(*call: Argument, **options: object) -> object:
+def with_text_file(*call: Argument, **options: Argument) -> object:
     """One of the readers and writers of `csv`, which took binary files, and its arguments."""
     function, arguments = call[0], call[1:]
     if function is csv.reader or function is csv.DictReader:

@@ -132,6 +132,8 @@ class Repairer(ast.NodeTransformer):
         elif self.meets_arrays and name in one_element.CONVERSIONS and len(node.args) == 1:
             if not isinstance(node.args[0], ast.Starred):
                 node.args = [self.call("convertible", node.args[0], expression(name, node.func), node.args[0])]
+        elif self.meets_arrays and one_element.calls_math(node):
+            node.args[0] = self.call("scalar", node.args[0], node.args[0])
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:

@@ -12,15 +12,17 @@ from tf1compat._catalog import python_names as table
 from tf1compat._neighbours import modules
 from tf1compat._neighbours.indexing_runtime import (  # noqa: F401
     REFUSALS,
+    TEXT,
     compare_shapes,
     expect_slot,
     only_item,
     slot_value,
+    taking_list,
     taking_lists,
     writing_through,
 )
 from tf1compat._neighbours.kinds import Array, Function, Getter
-from tf1compat._neighbours.one_element import convertible, formattable  # noqa: F401
+from tf1compat._neighbours.one_element import convertible, formattable, scalar  # noqa: F401
 
 
 def _itemset(values: Array, *arguments: object) -> None:

@@ -20,7 +20,7 @@ _RENAMED = {
     "sparse": "sparse_output",
 }
 #: Arguments that are gone, and the values of theirs that ask for what happens anyway. None stands for any.
-_IDLE = {
+_IDLE: Namespace = {
     "categorical_features": ["all"],
     "iid": [False],
     "min_impurity_split": [None],

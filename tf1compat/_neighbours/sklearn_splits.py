@@ -177,7 +177,7 @@ class GridSearchCV(_selection.GridSearchCV):  # type: ignore[name-defined]
         pre_dispatch: object = "2*n_jobs",
         error_score: object = "raise",
     ) -> None:
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
     def _candidates(self) -> List[Namespace]:
         return list(ParameterGrid(self.param_grid))
@@ -220,7 +220,7 @@ class RandomizedSearchCV(GridSearchCV):
         random_state: object = None,
         error_score: object = "raise",
     ) -> None:
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
     def _candidates(self) -> List[Namespace]:
         return list(ParameterSampler(self.param_distributions, self.n_iter, random_state=self.random_state))
