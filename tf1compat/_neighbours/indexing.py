@@ -7,7 +7,7 @@ An ordinary subscript stays as it is, and an ordinary store only gains a `try`, 
 import ast
 import copy
 import sys
-from typing import Any, List, Optional, Set, Union
+from typing import Any, Dict, List, Optional, Set, Tuple, Union
 
 from tf1compat._neighbours.trees import RUNTIME, expression, key_of, last_name, runtime_call, statements, string_of
 
@@ -24,6 +24,34 @@ def _is_list(node: Optional[ast.AST]) -> bool:
     if isinstance(node, ast.Call):
         return last_name(node.func) in _GIVE_LISTS
     return isinstance(node, (ast.List, ast.ListComp))
+
+
+def _names_of_lists(tree: ast.Module) -> Set[str]:
+    """The variables, attributes and parameters that are given a list somewhere in the file."""
+    given: List[Tuple[str, Optional[ast.AST]]] = []
+    functions: Dict[str, ast.FunctionDef] = {}
+    calls = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assign):
+            for target in node.targets:
+                pairs = zip(getattr(target, "elts", ()), getattr(node.value, "elts", ()))
+                given += [(last_name(name), value) for name, value in [(target, node.value), *pairs]]
+        elif isinstance(node, ast.FunctionDef):
+            functions[node.name] = node
+            given.append((f"{node.name}()", getattr(node.body[-1], "value", None)))
+        elif isinstance(node, ast.Call):
+            calls.append(node)
+    for call in calls:
+        function = functions.get(last_name(call.func))
+        if function is not None:
+            given += zip([parameter.arg for parameter in function.args.args if parameter.arg != "self"], call.args)
+            given += [(keyword.arg or "", keyword.value) for keyword in call.keywords]
+    names = {name for name, value in given if name and _is_list(value)}
+    return names | {name for name, value in given if name and _label(value) in names}
+
+
+def _label(node: Any) -> str:
+    return f"{last_name(node.func)}()" if isinstance(node, ast.Call) else last_name(node)
 
 
 def _is_repeatable(node: ast.AST) -> bool:
@@ -59,11 +87,7 @@ class Indexer(ast.NodeTransformer):
     def __init__(self, tree: ast.Module, meets_frames: bool) -> None:
         self.meets_frames = meets_frames
         self.has_changed = False
-        #: The variables and attributes that are given a list somewhere in the file.
-        self.lists: Set[str] = set()
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Assign) and _is_list(node.value):
-                self.lists.update(filter(None, map(last_name, node.targets)))
+        self.lists = _names_of_lists(tree)
 
     def _call(self, function: str, where: ast.AST, *arguments: ast.expr) -> ast.Call:
         self.has_changed = True
@@ -78,7 +102,7 @@ class Indexer(ast.NodeTransformer):
         is_flat = isinstance(key, ast.List) and all(type(item).__name__ in _LITERALS for item in key.elts)
         if last_name(key) in self.lists and _is_repeatable(key):
             node.value = self._call("taking_list", node.value, node.value, key)
-        elif (_is_list(key) and not is_flat) or last_name(key) in self.lists:
+        elif (_is_list(key) and not is_flat) or _label(key) in self.lists:
             node.value = self._call("taking_lists", node.value, node.value)
         if isinstance(node.ctx, ast.Store):
             is_indexer = getattr(node.value, "attr", "") in ("at", "iat", "iloc", "ix", "loc")

@@ -7,7 +7,7 @@ import operator
 import re
 import sys
 import warnings
-from typing import Iterable, Tuple
+from typing import Any, Iterable
 
 from tf1compat._neighbours.kinds import Argument, File, Function, Operand
 
@@ -85,7 +85,7 @@ def unequal(left: Operand, right: Operand) -> Operand:
     return operator.ne(*comparable(left, right))
 
 
-_HASHED: Tuple[type, ...] = (dict, set, frozenset, type({}.keys()))
+_HASHED: Any = (dict, set, frozenset, type({}.keys()))
 
 
 def _spelled(key: Operand, container: Operand) -> Operand:
