@@ -8,7 +8,8 @@ from keras import layers, models, optimizers
 
 tf.enable_resource_variables()  # On ref variables, Keras 2.2.4 itself gives other numbers in each run.
 np.random.seed(1)
-model = models.Sequential([layers.Embedding(5, 3, mask_zero=True, input_length=4), layers.Bidirectional(layers.GRU(2)),
+model = models.Sequential([layers.Embedding(5, 3, mask_zero=True, input_length=4),
+                           layers.Bidirectional(layers.GRU(2, recurrent_initializer="glorot_uniform")),
                            layers.Lambda(lambda x: 2 * x), layers.Dense(3), layers.Activation("softmax")])
 model.compile(optimizers.SGD(0.5, momentum=0.5), "sparse_categorical_crossentropy")
 x, y = np.array([[1, 2, 0, 0], [4, 3, 2, 1]]), np.array([0, 2])
