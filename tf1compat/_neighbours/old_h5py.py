@@ -144,7 +144,8 @@ class Group(_Node, h5py.Group, metaclass=_StandsForBase):
     ) -> Dataset:
         if data is None and dtype is None:
             dtype = "f"
-        return _old(super().create_dataset(name, shape, dtype, _storable(data, dtype), **options))
+        # h5py 3.0 alone refuses a name in bytes.
+        return _old(super().create_dataset(_decoded(name), shape, dtype, _storable(data, dtype), **options))
 
 
 class File(Group, h5py.File):
