@@ -105,3 +105,29 @@ def probe_multi_gpu_model(tf):
         keras.utils.multi_gpu_model(single, [1, 0], cpu_merge=False, cpu_relocation=True).save(path)
         loaded = keras.models.load_model(path).predict(_X)
         return losses, parallel.output_names, parallel.predict(_X[:5]), model.get_weights(), refused, loaded
+
+
+def probe_saturated_crossentropies(tf):
+    backend, logits, rows = tf.keras.backend, tf.constant([[40.0, -40.0], [0.5, 0.25]]), tf.constant([[0.0, 1], [1, 0]])
+    found = []
+    for loss, target, output in [
+        (backend.binary_crossentropy, rows, tf.sigmoid(logits)),
+        (backend.categorical_crossentropy, rows, tf.nn.softmax(logits)),
+        (backend.sparse_categorical_crossentropy, tf.constant([1, 0]), tf.nn.softmax(logits)),
+    ]:
+        found += [loss(target, output), loss(target, tf.identity(output)), loss(target, output, from_logits=True)]
+    return kit.trace(tf, found)
+
+
+@with_keras
+def probe_probabilities_passed_off_as_logits(tf):
+    losses, rows, found = tf.keras.losses, np.eye(3)[[0, 1, 2, 2, 1, 0]], []
+    for activation, kind, y in [
+        ("sigmoid", losses.BinaryCrossentropy, rows),
+        ("softmax", losses.CategoricalCrossentropy, rows),
+        ("softmax", losses.SparseCategoricalCrossentropy, rows.argmax(1)),
+    ]:
+        model = tf.keras.Sequential([tf.keras.layers.Dense(3, activation, kernel_initializer="identity", input_dim=3)])
+        model.compile("sgd", kind(from_logits=True))
+        found.append(model.test_on_batch(_X, y))
+    return found

@@ -59,7 +59,7 @@ UNCHANGED = {
     "applications.vgg19": "VGG19 decode_predictions preprocess_input",
     "applications.xception": "Xception decode_predictions preprocess_input",
     "backend": """abs all any arange argmax argmin backend batch_flatten batch_get_value batch_normalization
-        batch_set_value bias_add binary_crossentropy cast cast_to_floatx categorical_crossentropy clear_session clip
+        batch_set_value bias_add cast cast_to_floatx clear_session clip
         concatenate constant conv1d conv2d conv2d_transpose conv3d cos count_params ctc_batch_cost ctc_decode
         ctc_label_dense_to_sparse cumprod cumsum dot dtype elu epsilon equal eval exp expand_dims eye flatten floatx
         foldl foldr function gather get_session get_uid get_value gradients greater greater_equal hard_sigmoid
@@ -70,7 +70,7 @@ UNCHANGED = {
         random_normal random_normal_variable random_uniform random_uniform_variable relu repeat repeat_elements
         reset_uids reshape resize_images resize_volumes reverse rnn round separable_conv2d set_epsilon set_floatx
         set_image_data_format set_learning_phase set_session set_value shape sigmoid sign sin softmax softplus
-        softsign sparse_categorical_crossentropy spatial_2d_padding spatial_3d_padding sqrt square squeeze stack std
+        softsign spatial_2d_padding spatial_3d_padding sqrt square squeeze stack std
         stop_gradient sum switch tanh temporal_padding tile to_dense transpose truncated_normal update update_add
         update_sub var variable zeros zeros_like""",
     "callbacks": """BaseLogger CSVLogger Callback EarlyStopping History LambdaCallback LearningRateScheduler

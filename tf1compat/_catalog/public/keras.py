@@ -8,7 +8,10 @@ _REMOVED = "was removed from Keras."
 MODULES: Modules = {
     f"keras.{module}": [under(KERAS, module.replace(".", "/") + "/", names)] for module, names in UNCHANGED.items()
 }
-MODULES["keras.backend"].append(supplied(f"{KERAS}.functions", "batch_dot dropout"))
+MODULES["keras.backend"] += [
+    supplied(f"{KERAS}.functions", "batch_dot dropout"),
+    supplied(f"{KERAS}.crossentropy", "binary_crossentropy categorical_crossentropy sparse_categorical_crossentropy"),
+]
 MODULES["keras.experimental"] += [
     under(KERAS, "schedules:", "LinearCosineDecay NoisyLinearCosineDecay"),
     unsupported("PeepholeLSTMCell", _REMOVED, "Use tf.nn.rnn_cell.LSTMCell(use_peepholes=True)."),

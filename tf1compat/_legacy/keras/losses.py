@@ -8,6 +8,7 @@ from tf1compat._backend.keras import keras2
 from tf1compat._backend.keras.masks import IgnoresMask
 from tf1compat._legacy.keras.parameters import old_constructor
 from tf1compat._legacy.keras.stand_ins import Mixin, plain_stand_in
+from tf1compat._types import Tensor
 
 _CLASSES = """BinaryCrossentropy CategoricalCrossentropy CategoricalHinge Hinge Huber KLDivergence LogCosh Loss
     MeanAbsoluteError MeanAbsolutePercentageError MeanSquaredError MeanSquaredLogarithmicError Poisson
@@ -42,10 +43,18 @@ class _Similarity(Mixin):
         return -super().call(y_true, y_pred)
 
 
+class _TakesLogitsAsGiven(Mixin):
+    """Told that it has logits, Keras 2 still goes back behind a softmax or a sigmoid."""
+
+    def call(self, y_true: Tensor, y_pred: Tensor) -> Tensor:
+        return super().call(y_true, tf.identity(y_pred) if self.get_config()["from_logits"] else y_pred)
+
+
 def __getattr__(name: str) -> Any:
     if name == "CosineSimilarity":
         return plain_stand_in(keras2.public("losses.CosineSimilarity"), _Similarity, IgnoresMask)
     if name in _CLASSES.split():
         real = keras2.public(f"losses.{name}")
-        return plain_stand_in(real, *old_constructor(real), IgnoresMask)
+        repairs = [_TakesLogitsAsGiven] if name.endswith("Crossentropy") else []
+        return plain_stand_in(real, *old_constructor(real), *repairs, IgnoresMask)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
