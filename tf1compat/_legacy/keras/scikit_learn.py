@@ -2,7 +2,7 @@
 
 import copy
 import inspect
-from typing import Any, Callable, Dict, Optional
+from typing import Any, Callable, Dict, Optional, cast
 
 import numpy as np
 from numpy import ndarray
@@ -41,7 +41,7 @@ class BaseWrapper(Estimator):
         self.check_params(sk_params)
 
     def _builder(self) -> Callable[..., Layer]:
-        return self.__call__ if self.build_fn is None else self.build_fn  # type: ignore[operator]
+        return cast(Callable[..., Layer], self if self.build_fn is None else self.build_fn)
 
     def check_params(self, params: Settings) -> None:
         takers = [self._builder(), *map(_of_sequential, _METHODS)]

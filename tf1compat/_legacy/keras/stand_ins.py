@@ -36,7 +36,8 @@ class StandIn(abc.ABCMeta):
         real = vars(cls).get("_stands_for")
         if not real:
             return type.__subclasscheck__(cls, subclass)
-        return issubclass(subclass, real) or descends_from_namesake(subclass, real.__name__)
+        # Not `issubclass`: where `real` is an ABC, that would ask its subclasses, and so this one again.
+        return type.__subclasscheck__(real, subclass) or descends_from_namesake(subclass, real.__name__)
 
 
 def _new_model(cls: StandIn, *args: object, **kwargs: object) -> object:
