@@ -22,7 +22,8 @@ from tf1compat._redirect import importlib_bootstrap, randomness
 
 def load(name: str) -> ModuleType:
     """The module that old code knows as `name`."""
-    if _backend.IS_ORIGINAL and finding.is_on_path():
+    # 1.15 comes with the companions, and shares them with stand-alone Keras.
+    if _backend.IS_ORIGINAL and (finding.is_on_path() or name.partition(".")[0] != "keras"):
         return importlib.import_module(name)
     try:
         if f"{PARENT}.{name}" in sys.modules:

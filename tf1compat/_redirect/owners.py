@@ -10,7 +10,8 @@ from tf1compat._redirect import settings
 
 # Libraries wherever they lie, as after `pip install --target`.
 _ALWAYS_LIBRARIES = frozenset(
-    "absl keras numpy scipy tensorflow tensorflow_core tensorflow_estimator tf1compat tf_keras tf_slim".split()
+    """absl keras keras_applications keras_preprocessing numpy scipy tensorflow tensorflow_core tensorflow_estimator
+    tf1compat tf_keras tf_slim""".split()
 )
 # These import by name on their caller's behalf.
 _GO_BETWEENS = ("_pytest.monkeypatch", "contextlib", "importlib", "mock", "pkgutil", "pydoc", "unittest.mock")
