@@ -37,9 +37,12 @@ _SESSION_STATE = ("backend.get_session", "backend.set_session")
 
 @functools.lru_cache(maxsize=None)
 def _is_overwritten() -> bool:
-    """Whether stand-alone Keras, which has no `api`, stands where TensorFlow's should."""
+    """Whether stand-alone Keras, which has neither `api` nor `src`, stands where TensorFlow's should."""
     spec = PathFinder.find_spec("keras")
-    return bool(spec and not PathFinder.find_spec("api", spec.submodule_search_locations or []))
+    folders = spec.submodule_search_locations if spec else None
+    if not folders:
+        return False
+    return not any(getattr(PathFinder.find_spec(name, folders), "origin", None) for name in ("api", "src"))
 
 
 def _package() -> Optional[str]:
