@@ -90,7 +90,7 @@ def executable(code: Union[str, bytes, File], function: Function, mode: str, fut
 @functools.lru_cache(maxsize=256)
 def _evaluable(future: str, text: str) -> object:
     try:
-        if not re.search(r"[/`<=%]|\d[lL]|\b0\d|\.[a-z]|\bin\b|\bur|\b(map|range|round|zip|filter)\b", text):
+        if not re.search(r"[/`<=%]|\d[lL]|\b0\d|\.[a-z]|\bin\b|\bur|\b(filter|long|map|x?range|round|zip)\b", text):
             return text
         tree, _ = python2_syntax.parse(future + text, "<string>")
     except SyntaxError:

@@ -225,7 +225,7 @@ def mixing(_function: Function, *arguments: Argument, **options: Argument) -> ob
         home = getattr(_function, "__module__", None) or type(owner).__module__
         if not _MIXED.search(str(error)) or home.partition(".")[0] not in _RETRIED:
             raise
-        refusal = error
+        refusal = str(error)  # the error itself would keep a file open that nobody closes
     if isinstance(owner, io.TextIOWrapper) and _function.__name__ == "write":
         owner.flush()
         return owner.buffer.write(*arguments)
@@ -234,7 +234,7 @@ def mixing(_function: Function, *arguments: Argument, **options: Argument) -> ob
             return _function(*map(convert, arguments), **options)
         except TypeError:
             pass
-    raise refusal
+    raise TypeError(refusal)
 
 
 def consuming(_function: Function, *arguments: Argument, **options: Argument) -> object:
