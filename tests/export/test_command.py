@@ -74,6 +74,12 @@ def test_a_text_graph_goes_with_a_checkpoint_that_has_none(export):
     assert_answers("new", {"inputs": {}, "outputs": {"tally": 11}})
 
 
+def test_a_slip_in_a_text_graph_is_given_its_line(export):
+    Path("old.pbtxt").write_bytes(b'# Edited.\rnode {\r  nmae: "x"\r}')
+    status, said = export("old.pbtxt", "new")
+    assert status == 2 and "fails at 3:3" in said and "nmae" in said
+
+
 def test_brackets_in_a_path(export, monkeypatch):
     shutil.copytree(TRAINED, "run [1]")
     assert "export from inside it" in export("run [1]", "new", "--outputs", "tally")[1]

@@ -32,8 +32,11 @@ def saved_model(path: str, calls: Calls) -> Calls:
 def _through_layer(path: str, name: str, inputs: Arrays) -> Arrays:
     layer = importlib.import_module("keras").layers.TFSMLayer(path, call_endpoint=name)
     keys = sorted(inputs)
-    # A layer needs one positional argument, and casts it to its own type.
-    if not keys or _LAYER_ARGUMENTS & set(keys[1:]) or inputs[keys[0]].dtype in (np.float16, np.float64):
+    # A layer passes one input by position, which 2.16 allows only if there is no other. It also casts that one.
+    has_position = any(
+        each.kind != each.KEYWORD_ONLY for each in layer.call_endpoint_fn.function_type.parameters.values()
+    )
+    if not has_position or _LAYER_ARGUMENTS & set(keys[1:]) or inputs[keys[0]].dtype in (np.float16, np.float64):
         return _call(layer.call_endpoint_fn, inputs)
     return _call(lambda **tensors: layer(tensors.pop(keys[0]), **tensors), inputs)
 

@@ -1,10 +1,12 @@
 """Finds and reads what the user names: a SavedModel, a graph's file, or a checkpoint with its meta graph."""
 
+import itertools
 import ntpath
+import operator
 import os
 import re
 from pathlib import Path
-from typing import Dict, Iterator, List, NamedTuple, Optional, Sequence
+from typing import Callable, Dict, List, NamedTuple, Optional, Sequence
 
 from google.protobuf import text_format
 from google.protobuf.message import DecodeError
@@ -57,26 +59,28 @@ class Source(NamedTuple):
         return self.collection("saved_model_main_op", "node_list") or self.collection("legacy_init_op", "node_list")
 
 
-def _readings(file: Path, *kinds: type) -> Iterator[Message]:
-    """The file as each kind of message that it parses as, binary or text."""
+def _parsed(file: Path, what: str, kinds: Sequence[type], is_sound: Callable[[Message], object]) -> Message:
+    """The file as the first kind of message that makes sense of it, binary or text."""
     if file.stat().st_size > MAX_BYTES:
         raise errors.InvalidValueError(f"{file} is over 2 GB, which no graph can be. Name the model's checkpoint.")
-    content = file.read_bytes()
-    for kind in kinds:
+    complaints = []
+    for is_text, kind in itertools.product((False, True), kinds):
+        message = kind()
         try:
-            yield kind.FromString(content)  # type: ignore[attr-defined]
-        except DecodeError:
+            if is_text:
+                text_format.Parse(file.read_text(encoding="utf-8-sig"), message)
+            else:
+                message.ParseFromString(file.read_bytes())
+        except text_format.ParseError as error:
+            complaints.append((error.GetLine() or 0, f" As text, it fails at {str(error)[:200]}"))
+        except (DecodeError, UnicodeDecodeError):
             pass
-    for kind in kinds:
-        try:
-            yield text_format.Parse(content.decode("utf-8-sig"), kind())
-        except (text_format.ParseError, UnicodeDecodeError):
-            pass
-
-
-def _unreadable(file: Path, kind: str) -> errors.Error:
-    return errors.InvalidValueError(
-        f"{file} cannot be read as {kind}, in binary or as UTF-8 text. It is truncated, or another kind of file."
+        else:
+            if is_sound(message):
+                return message
+    raise errors.InvalidValueError(
+        f"{file} cannot be read as {what}, in binary or as UTF-8 text. It is truncated, or another kind of file."
+        + max(complaints, default=(0, ""))[1]
     )
 
 
@@ -87,22 +91,22 @@ def _whole(meta_graph: Message, file: Path) -> Message:
             if producer(source) not in names:
                 raise errors.InvalidValueError(f"{file} is not whole: {node.name!r} needs {source!r}, which it lacks.")
         if not all(source.rpartition(":")[2].isdigit() for source in data_inputs(node)):
-            raise _unreadable(file, "a graph")
+            raise errors.InvalidValueError(f"{file} is damaged: {node.name!r} has an input that is no tensor's name.")
     return meta_graph
 
 
+def _has_nodes(message: Message) -> bool:
+    nodes = getattr(message, "graph_def", message).node
+    return bool(nodes) and all(node.name and re.fullmatch(r"[\w>.-]+", node.op) for node in nodes)
+
+
 def _read_graph(file: Path) -> Message:
-    for message in _readings(file, tf.GraphDef, tf.MetaGraphDef):
-        nodes = getattr(message, "graph_def", message).node
-        if nodes and all(node.name and re.fullmatch(r"[\w>.-]+", node.op) for node in nodes):
-            return _whole(message if hasattr(message, "graph_def") else tf.MetaGraphDef(graph_def=message), file)
-    raise _unreadable(file, "a graph or a meta graph")
+    message = _parsed(file, "a graph or a meta graph", [tf.GraphDef, tf.MetaGraphDef], _has_nodes)
+    return _whole(message if hasattr(message, "graph_def") else tf.MetaGraphDef(graph_def=message), file)
 
 
 def _read_saved_model(file: Path, tags: Sequence[str]) -> Source:
-    meta_graphs = next((each.meta_graphs for each in _readings(file, SavedModel) if each.meta_graphs), None)
-    if meta_graphs is None:
-        raise _unreadable(file, "a SavedModel")
+    meta_graphs = _parsed(file, "a SavedModel", [SavedModel], lambda model: model.meta_graphs).meta_graphs
     by_tags = {frozenset(each.meta_info_def.tags): each for each in meta_graphs}
     wanted = frozenset(tags or (list(by_tags)[0] if len(by_tags) == 1 else ["serve"]))
     if wanted not in by_tags:
@@ -124,9 +128,8 @@ def _without_suffix(file: Path) -> Path:
 def _newest_checkpoint(folder: Path) -> Path:
     state = folder / "checkpoint"
     if state.is_file():
-        newest = next((each.model_checkpoint_path for each in _readings(state, CheckpointState)), "")
-        if not newest:
-            raise errors.InvalidValueError(f"{state} is not UTF-8 text that names a checkpoint. Name one yourself.")
+        path_in = operator.attrgetter("model_checkpoint_path")
+        newest = path_in(_parsed(state, "a list of checkpoints", [CheckpointState], path_in))
         # The path is that of the machine that trained. In a copy of the folder, it would lead back to the original.
         prefix = folder / ntpath.basename(newest)
         if not _is_checkpoint(prefix):
