@@ -23,6 +23,10 @@ needs_keras2 = pytest.mark.skipif(not HAS_KERAS2, reason="needs Keras 2")
 after_original = pytest.mark.skipif(RELEASE < (2, 0), reason="on 1.15 the view gives the real thing")
 
 
+def has_gpu():
+    return bool(tensorflow.config.experimental.list_physical_devices("GPU"))
+
+
 def quick_environment():
     return {**os.environ, **_QUICK_START}
 

@@ -1,13 +1,15 @@
 """Holds the view against what TensorFlow 1.15 gave for each probe."""
 
+import contextlib
 import functools
 import json
 import os
+import re
 
 import pytest
 
 from tests.probes import kit
-from tests.support import needs_keras2
+from tests.support import has_gpu, needs_keras2
 
 
 @functools.lru_cache(maxsize=None)
@@ -28,9 +30,16 @@ def pytest_generate_tests(metafunc):
     metafunc.parametrize("area, name, probe", rows)
 
 
+def drawing_on_the_cpu(op):
+    """The records are the CPU's, and a GPU has other algorithms for these draws."""
+    return "/cpu:0" if re.search("Multinomial|ParameterizedTruncatedNormal|RandomGamma", op.type) else op.device
+
+
 def test_probe(tf1, area, name, probe):
     tolerances = getattr(probe, "rtol", 1e-4), getattr(probe, "atol", 1e-5)
-    kit.assert_same(kit.plain(probe(tf1)), recorded(area)[name], *tolerances)
+    with tf1.device(drawing_on_the_cpu) if has_gpu() else contextlib.nullcontext():
+        found = probe(tf1)
+    kit.assert_same(kit.plain(found), recorded(area)[name], *tolerances)
 
 
 @pytest.mark.parametrize("area", kit.areas())

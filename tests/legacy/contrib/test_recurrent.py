@@ -1,11 +1,14 @@
 """What probes of the recurrent namespaces cannot show: use with the library, and where 1.15 merely crashed."""
 
+import json
+
 import numpy as np
 import pytest
 
 import tf1compat
 from tests.probes import kit
 from tests.support import after_original
+from tf1compat._backend import tf
 
 
 def test_the_train_op_moves_every_weight_of_a_tagger(tf1):
@@ -36,6 +39,9 @@ def test_gather_tree_runs_inside_a_function_and_refuses_a_wrong_parent(tf1):
         assert session.run(beams, {parents: [[[0, 0]], [[1, 0]], [[1, 0]]]})[:, 0].T.tolist() == [[1, 4, 5], [2, 3, 9]]
         with pytest.raises(tf1.errors.InvalidArgumentError):
             session.run(beams, {parents: [[[0, 0]], [[1, 0]], [[7, 0]]]})
+        # No gather sees this one before our own check, which is all that a GPU has.
+        with pytest.raises(tf1.errors.InvalidArgumentError, match="A parent id is out of range"):
+            session.run(beams, {parents: [[[0, 0]], [[1, -1]], [[1, 0]]]})
 
 
 @after_original
@@ -64,5 +70,29 @@ def test_crf_ignores_what_pads_the_tags_and_refuses_an_unknown_tag(tf1):
     with tf1.Session() as session:
         expected = [scores[0, 0, 1] + transitions[1, 0] + scores[0, 1, 0], scores[1, 0, 1]]
         np.testing.assert_allclose(session.run(score, {tags: [[1, 0, -1], [1, -1, 99]]}), expected, rtol=1e-6)
-        with pytest.raises(tf1.errors.InvalidArgumentError):
-            session.run(score, {tags: [[2, 0, 0], [1, 0, 0]]})
+        for wrong in (2, -1):
+            with pytest.raises(tf1.errors.InvalidArgumentError, match="A tag is out of range"):
+                session.run(score, {tags: [[wrong, 0, 0], [1, 0, 0]]})
+
+
+@after_original
+def test_peephole_gradients_avoid_the_term_that_a_gpu_adds_twice(tf1, monkeypatch):
+    kernel = tf.raw_ops.LSTMBlockCellGrad
+    monkeypatch.setattr(
+        tf.raw_ops, "LSTMBlockCellGrad", lambda wci, wcf, **rest: kernel(wci=2 * wci, wcf=2 * wcf, **rest)
+    )
+    found = kit.probes("rnn")["lstm_block_peephole"](tf1)
+    recorded = json.loads((kit.RECORDED / "rnn.json").read_text())["lstm_block_peephole"]
+    kit.assert_same(kit.plain(found), recorded, 1e-4, 1e-5)
+
+
+@after_original
+@pytest.mark.parametrize("has_peepholes, device", [(True, "/device:CPU:0"), (False, "/device:GPU:0")])
+@pytest.mark.parametrize("colocate", [False, True])
+def test_a_fused_lstms_peephole_gradients_stay_off_the_gpu(tf1, has_peepholes, device, colocate):
+    with tf1.device("/gpu:0"):
+        inputs = tf1.ones([2, 1, 1])
+        outputs, _ = tf1.contrib.rnn.LSTMBlockFusedCell(1, use_peephole=has_peepholes)(inputs, dtype=tf1.float32)
+        (gradient,) = tf1.gradients(outputs, inputs, colocate_gradients_with_ops=colocate)
+    assert (gradient.op.type, gradient.device) == ("BlockLSTMGrad", device)
+    assert not has_peepholes or "_class" not in gradient.op.node_def.attr

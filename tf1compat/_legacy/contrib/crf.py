@@ -9,6 +9,7 @@ import numpy as np
 
 from tf1compat._backend import tf
 from tf1compat._legacy.cells import RNNCell
+from tf1compat._legacy.contrib import bounds
 from tf1compat._legacy.contrib.rnn.parts import known_width
 
 
@@ -78,14 +79,17 @@ def _tags_within(tag_indices: Any, lengths: Any) -> Tuple[Any, Any]:
 
 def crf_unary_score(tag_indices: Any, sequence_lengths: Any, inputs: Any) -> Any:
     tags, valid = _tags_within(tag_indices, sequence_lengths)
+    inputs = tf.convert_to_tensor(inputs)
+    tags = bounds.checked(tags, tf.shape(inputs)[2], "A tag")
     positions = tf.meshgrid(tf.range(tf.shape(tags)[0]), tf.range(tf.shape(tags)[1]), indexing="ij")
-    return _sum_within(tf.gather_nd(tf.convert_to_tensor(inputs), tf.stack([*positions, tags], 2)), valid)
+    return _sum_within(tf.gather_nd(inputs, tf.stack([*positions, tags], 2)), valid)
 
 
 def crf_binary_score(tag_indices: Any, sequence_lengths: Any, transition_params: Any) -> Any:
     tags, valid = _tags_within(tag_indices, sequence_lengths)
-    pairs = tf.stack([tags[:, :-1], tags[:, 1:]], 2)
-    return _sum_within(tf.gather_nd(tf.convert_to_tensor(transition_params), pairs), valid[:, 1:])
+    transition_params = tf.convert_to_tensor(transition_params)
+    pairs = bounds.checked(tf.stack([tags[:, :-1], tags[:, 1:]], 2), tf.shape(transition_params)[0], "A tag")
+    return _sum_within(tf.gather_nd(transition_params, pairs), valid[:, 1:])
 
 
 def crf_sequence_score(inputs: Any, tag_indices: Any, sequence_lengths: Any, transition_params: Any) -> Any:

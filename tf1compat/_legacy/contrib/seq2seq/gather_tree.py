@@ -3,6 +3,7 @@
 from typing import Any, Optional, Tuple
 
 from tf1compat._backend import tf
+from tf1compat._legacy.contrib import bounds
 
 
 def _ancestors(parent_ids: Any, in_range: Any) -> Any:
@@ -17,7 +18,8 @@ def _ancestors(parent_ids: Any, in_range: Any) -> Any:
         parents, counts = step
         return tf.ensure_shape(tf.where(counts, tf.gather(parents, beams, batch_dims=1), beams), own.shape)
 
-    return tf.scan(step_back, later, own, back_prop=False, reverse=True)[:-1]
+    ancestors = tf.scan(step_back, later, own, back_prop=False, reverse=True)[:-1]
+    return bounds.checked(ancestors, beam_width, "A parent id")
 
 
 def gather_tree(
