@@ -30,7 +30,7 @@ def test_tuning_from_cold_to_warm(tmp_path):
     (tmp_path / "train.py").write_text(SCRIPT)
 
     def run(*options, steps=30, **env):
-        env["XDG_CACHE_HOME"] = str(tmp_path / "cache")
+        env.update(XDG_CACHE_HOME=str(tmp_path / "cache"), CUDA_VISIBLE_DEVICES="")
         done = cli("run", "--seed", 1, *options, "train.py", steps, cwd=tmp_path, env=env, timeout=400)
         assert done.returncode == 0, done.stderr
         losses, switch = done.stdout.splitlines()
@@ -56,7 +56,7 @@ def test_a_choice_that_changes_results_is_dropped(tf1):
     terms = tf1.placeholder(tf1.float32, [None])
     step = tf1.train.GradientDescentOptimizer(0.1).minimize(weight * tf1.reduce_sum(terms))
     values = np.random.RandomState(0).randn(200000).astype("f") * 1e6
-    with tf1.Session(config=tf1.ConfigProto(intra_op_parallelism_threads=4)) as session:
+    with tf1.Session(config=tf1.ConfigProto(intra_op_parallelism_threads=4, device_count={"GPU": 0})) as session:
         session.run(weight.initializer)
         observation = Observation(session)
         for _ in range(2):

@@ -17,15 +17,8 @@ from tf1compat._speed.tuning.watcher import Tuner
 ROWS = np.random.RandomState(0).randn(40, 4, 3).astype("f")
 
 
-@pytest.fixture
-def said():
-    return []
-
-
-@pytest.fixture
-def cache(tmp_path, monkeypatch, said):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    return Cache("machine", said.append)
+def on_cpu():
+    return tf.ConfigProto(device_count={"GPU": 0})
 
 
 def observe(session, fetches, feeds=None, times=3):
@@ -50,11 +43,11 @@ def test_measuring_advances_nothing_of_the_users(tf1, use_resource):
         fetches = {"step": tf1.train.AdamOptimizer(0.1).minimize(loss), "loss": loss}
     setup = [tf1.global_variables_initializer(), queue.enqueue_many([np.arange(40, dtype="f")])]
 
-    with tf.Session() as session:
+    with tf.Session(config=on_cpu()) as session:
         session.run(setup)
         expected = [session.run(fetches) for _ in range(6)]
     calls.clear()
-    with tf.Session() as session:
+    with tf.Session(config=on_cpu()) as session:
         session.run(setup)
         observation, found = observe(session, fetches)
         replica, variables = replica_of(observation)
@@ -69,7 +62,7 @@ def test_what_cannot_be_captured_still_runs(tf1):
     weight = tf1.Variable(1.0)
     scale = tf1.cond(weight > 0, lambda: tf1.py_func(lambda: np.float32(2), [], tf.float32), lambda: 0.0)
     step = tf1.train.GradientDescentOptimizer(0.1).minimize(weight * tf1.stop_gradient(scale))
-    with tf.Session() as session:
+    with tf.Session(config=on_cpu()) as session:
         session.run(weight.initializer)
         observation, _ = observe(session, step)
         assert session.run(weight) == pytest.approx(0.4)
@@ -83,7 +76,7 @@ def test_rounding_passes_and_a_wrong_update_does_not(tf1):
     mean, variance = tf1.nn.moments(hidden, [0])
     loss = tf1.reduce_mean(tf1.tanh((hidden - mean) * tf1.rsqrt(variance) + 1), name="loss")
     step = tf1.train.AdamOptimizer(0.1, epsilon=1e-12).minimize(loss)
-    with tf.Session() as session:
+    with tf.Session(config=on_cpu()) as session:
         session.run(tf1.global_variables_initializer())
         observation, _ = observe(session, [step, loss])
     replica, variables = replica_of(observation)
@@ -121,7 +114,7 @@ def test_the_fingerprint_follows_the_work_not_the_values(tf1):
 
 
 def tuned_session_class(cache, said, graph, choices, fetches):
-    key = fingerprint(graph.as_graph_def(), tf.ConfigProto())
+    key = fingerprint(graph.as_graph_def(), on_cpu())
     cache.store([key], Record(choices, [[fetch.name for fetch in fetches]], trains=True, gain=1.5))
     tuned_session.track_sessions()
     return type("Tuned", (tf.Session,), {"run": Tuner(cache, [], Choices(), {}, said.append).wrap(tf.Session.run)})
@@ -132,8 +125,8 @@ def test_a_rewritten_session_trains_alike_grows_and_saves_the_users_graph(tf1, c
     graph = tf1.get_default_graph()
     before = graph.as_graph_def()
     choices = Choices(inline=True, xla=True, fused_lstm=True)
-    tuned = tuned_session_class(cache, said, graph, choices, [step, loss])(config=tf.ConfigProto())
-    plain = tf.Session()
+    tuned = tuned_session_class(cache, said, graph, choices, [step, loss])(config=on_cpu())
+    plain = tf.Session(config=on_cpu())
     losses = []
     for session in (tuned, plain):
         session.run(initializer)
@@ -164,7 +157,7 @@ def test_a_rewritten_session_trains_alike_grows_and_saves_the_users_graph(tf1, c
 def test_a_session_that_already_holds_state_keeps_it(tf1, cache, said):
     x, loss, step, initializer = lstm_training(tf1)
     kind = tuned_session_class(cache, said, tf1.get_default_graph(), Choices(fused_lstm=True), [step])
-    with kind(config=tf.ConfigProto()) as session:
+    with kind(config=on_cpu()) as session:
         session.make_callable(initializer)()
         assert 0 < session.run(loss, {x: ROWS}) < 2
 

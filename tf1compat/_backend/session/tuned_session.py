@@ -13,8 +13,8 @@ from tensorflow.python.framework import c_api_util
 
 from tf1compat import _patches, errors
 from tf1compat._backend import RELEASE, moved, tf
-from tf1compat._backend.session import BaseSession
-from tf1compat._types import Graph, Message, Session
+from tf1compat._backend.session import BaseSession, config_of
+from tf1compat._types import Feeds, Fetches, Graph, Message, Results, Session
 
 c_api: Any = sessions.tf_session
 
@@ -26,8 +26,14 @@ def onednn_is_on() -> Optional[bool]:
     return moved.find("IsMklEnabled", "python.util._pywrap_util_port")() if RELEASE >= (2, 5) else None
 
 
-def runs_on_this_cpu(session: Session) -> bool:
-    return not session.sess_str and all(device.device_type.endswith("CPU") for device in session.list_devices())
+def runs_on_this_machine(session: Session) -> bool:
+    """On its CPU and GPUs alone."""
+    return not session.sess_str and all(each.device_type.endswith(("CPU", "GPU")) for each in session.list_devices())
+
+
+def run_unseen(session: Session, fetches: Fetches, feed_dict: Feeds = None) -> Results:
+    """A call of our own, which nothing on the hook sees."""
+    return session._run(None, fetches, feed_dict, None, None)
 
 
 @contextlib.contextmanager
@@ -62,7 +68,9 @@ def _import(graph: Graph, graph_def: Message, present: Dict[str, Any]) -> None:
 
 
 class _Substitute:
-    def __init__(self, graph_def: Message) -> None:
+    def __init__(self, graph_def: Message, compiles_all: bool) -> None:
+        """In a session that `compiles_all` that it may, ops that come later are kept from XLA: no trial saw them."""
+        self._compiles_all = compiles_all
         self.graph = tf.Graph()
         self._ops: Dict[str, Any] = {}
         self._version = -1
@@ -72,6 +80,9 @@ class _Substitute:
     def _add(self, graph_def: Message) -> None:
         new = tf.GraphDef(versions=graph_def.versions, library=graph_def.library)
         new.node.extend(node for node in graph_def.node if node.name not in self._ops)
+        for node in new.node if self._compiles_all and self._ops else ():
+            if "_XlaCompile" not in node.attr:
+                node.attr["_XlaCompile"].b = False
         _import(self.graph, new, self._ops)
 
     def catch_up(self, original: Graph) -> None:
@@ -108,11 +119,26 @@ def is_fresh(session: Session) -> bool:
     return _SUBSTITUTE not in vars(session)
 
 
-def substitute(session: Session, graph_def: Message) -> None:
+def _jit_level(config: Message) -> int:
+    return config.graph_options.optimizer_options.global_jit_level
+
+
+def substitute(session: Session, graph_def: Message, config: Message) -> None:
     """Has a fresh session run `graph_def`, which has an op for each name in the session's graph."""
     assert is_fresh(session)
-    copy = _Substitute(graph_def)
-    donor = tf.Session(graph=copy.graph, config=session._config)
+    copy = _Substitute(graph_def, compiles_all=_jit_level(config) > _jit_level(config_of(session)))
+    donor = tf.Session(graph=copy.graph, config=config)
+    # If an op cannot be placed, this raises while the session is still as it was.
+    donor._extend_graph()
+    _take_over(session, donor, copy)
+
+
+def drop_substitute(session: Session) -> None:
+    """Has the session run its own graph again. It loses all its state."""
+    _take_over(session, tf.Session(graph=session.graph, config=session._config), None)
+
+
+def _take_over(session: Session, donor: Session, copy: Optional[_Substitute]) -> None:
     session._session, donor._session = donor._session, session._session
     setattr(session, _SUBSTITUTE, copy)
     donor.close()

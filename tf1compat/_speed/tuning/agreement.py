@@ -42,7 +42,8 @@ def nudged(variables: Outcome, seed: int) -> Outcome:
 def allowances(variables: Outcome, expected: Outcome, noisy: List[Outcome]) -> Dict[str, float]:
     """How far each number or array may lie from `expected`. A variable is judged by its update, not by its size.
 
-    `noisy` are outcomes from nudged variables: under Adam, some weights move on rounding noise alone.
+    `noisy` are outcomes from nudged variables: under Adam, some weights move on rounding noise alone. Under
+    TF32, the outcome in float32 is among them: it shows what that rounding does to this very step.
     """
     allowed = {}
     for key, value in expected.items():

@@ -1,7 +1,7 @@
 """Takes from one of the script's own steps what another process needs to repeat it. Runs nothing that has an effect."""
 
 import re
-from typing import Callable, Dict, Iterator, List, NamedTuple, Set
+from typing import Callable, Dict, Iterable, Iterator, List, NamedTuple, Set
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from tf1compat._types import Element, Feeds, Graph, Message, Op, Tensor
 
 MOST_BYTES = 2 << 30
 # Stateful, but with no state beyond the variables and the step itself.
-_SELF_CONTAINED = re.compile(
+SELF_CONTAINED = re.compile(
     r"(Destroy)?(Temporary)?Variable|VarHandleOp|VarIsInitializedOp|IsVariableInitialized|ReadVariableOp|Assign|CountUpTo"
     r"|Resource(Gather|Scatter|Apply|SparseApply|StridedSlice|CountUpTo)|(Sparse)?Apply|Scatter|TensorArray|Stack"
     r"|Assert$|Print$|CheckNumerics"
@@ -40,6 +40,19 @@ def _functions_called(node: Message, library: Dict[str, Message]) -> Iterator[st
     return (name for name in (node.op, *named) if name in library)
 
 
+def plain_read(variable: Op) -> Tensor:
+    if variable.type != "VarHandleOp":
+        return variable.outputs[0]
+    for reader in variable.outputs[0].consumers():
+        if reader.type == "ReadVariableOp" and not reader.control_inputs and variable.graph.is_fetchable(reader):
+            return reader.outputs[0]
+    raise Untunable(f"the graph has no plain read of {variable.name}")
+
+
+def bytes_of(tensors: Iterable[Tensor]) -> int:
+    return sum((tensor.shape.num_elements() or 0) * tensor.dtype.size for tensor in tensors)
+
+
 class Capture:
     """Is made before a step, which must then fetch `extra_fetches` too, and finished after it."""
 
@@ -56,13 +69,13 @@ class Capture:
         self._outside: Set[Op] = set()
         self.ops = reachable(roots, self._needs)
         self.extra_fetches = {op.name: self._fetchable_outputs(op) for op in self._outside}
-        self._reads = {op.name: self._read(op) for op in self.ops if op.type in VARIABLES}
-        if sum((read.shape.num_elements() or 0) * read.dtype.size for read in self._reads.values()) > MOST_BYTES:
+        self._reads = {op.name: plain_read(op) for op in self.ops if op.type in VARIABLES}
+        if bytes_of(self._reads.values()) > MOST_BYTES:
             raise Untunable(f"its variables take more than {MOST_BYTES >> 30} GiB")
 
     def _stays_inside(self, node: Message) -> bool:
         is_stateful = graphs.is_stateful(self._graph, node.op)
-        return not OUTSIDE.match(node.op) and (not is_stateful or bool(_SELF_CONTAINED.match(node.op)))
+        return not OUTSIDE.match(node.op) and (not is_stateful or bool(SELF_CONTAINED.match(node.op)))
 
     def _needs(self, op: Op) -> List[Op]:
         node = op.node_def
@@ -86,14 +99,6 @@ class Capture:
         if any(t.dtype in (tf.resource, tf.variant) or t.dtype != t.dtype.base_dtype for t in op.outputs):
             raise Untunable(f"the state behind {op.name} ({op.type}) cannot be copied")
         return list(op.outputs)
-
-    def _read(self, variable: Op) -> Tensor:
-        if variable.type != "VarHandleOp":
-            return variable.outputs[0]
-        for reader in variable.outputs[0].consumers():
-            if reader.type == "ReadVariableOp" and not reader.control_inputs and self._graph.is_fetchable(reader):
-                return reader.outputs[0]
-        raise Untunable(f"the graph has no plain read of {variable.name}")
 
     def finish(
         self, extra_results: Dict[str, List[np.ndarray]], read: Callable[[Dict[str, Tensor]], Dict[str, np.ndarray]]

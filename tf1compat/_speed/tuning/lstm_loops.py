@@ -6,10 +6,11 @@ from typing import Dict, List, NamedTuple, Optional
 
 from tf1compat._backend import graphs, tf
 from tf1compat._graph.flow import Flow
-from tf1compat._speed.tuning.patterns import Found, OpPattern, match, op, scalar_value
+from tf1compat._speed.tuning import lstm_cells
+from tf1compat._speed.tuning.lstm_kernels import Layer
+from tf1compat._speed.tuning.patterns import ADD, Found, OpPattern, is_zero, match, op
 from tf1compat._types import Graph, Op, Tensor
 
-_ADD = "Add|AddV2"
 _LOOP_STATE = re.compile(r"TensorArray|Stack|ReadVariableOp")
 
 
@@ -17,17 +18,6 @@ def _loop_variable(name: str) -> OpPattern:
     merge = op("Merge", op("Enter", name=f"{name} enter"), op("NextIteration", f"{name} next"), name=f"{name} merge")
     return op("Identity", op("Switch", merge, name=f"{name} switch", output=1), name=name)
 
-
-def _gate(activation: str, place: int) -> OpPattern:
-    return op(activation, op("Split", 1, "gates", output=place))
-
-
-_FORGET = op("Sigmoid", op(_ADD, op("Split", 1, "gates", output=2), op("Const", name="forget bias")))
-_NEW_C = op(
-    _ADD, op("Mul", _loop_variable("c"), _FORGET), op("Mul", _gate("Sigmoid", 0), _gate("Tanh", 1)), name="new c"
-)
-_NEW_H = op("Mul", op("Tanh", _NEW_C), _gate("Sigmoid", 3), name="new h")
-_GATES = op("BiasAdd", op("MatMul", op("ConcatV2", "x", _loop_variable("h"), 1), "kernel", name="product"), "bias")
 
 _INPUT_ARRAY = op("TensorArrayV3", "length", name="input array")
 _SCATTER = op("TensorArrayScatterV3", _INPUT_ARRAY, op("Range", 0, "count", 1), "inputs", name="scatter")
@@ -42,27 +32,16 @@ _GOES_ON = op(
 )
 
 
-class Layer(NamedTuple):
-    """Each tensor is the output of the Enter op that brings it into the loop, or of the Exit op that takes it out."""
-
-    kernel: Tensor
-    bias: Tensor
-    forget_bias: float
-    first_c: Tensor
-    first_h: Tensor
-    last_c: Tensor
-    last_h: Tensor
-
-
 class Loop(NamedTuple):
+    #: Their tensors are the outputs of the Enter and Exit ops that bring them into the loop and out of it.
     layers: List[Layer]
     #: Time comes first in the inputs and the outputs.
     inputs: Tensor
     outputs: Tensor
     #: Of each sequence, or None.
     lengths: Optional[Tensor]
-    #: How many steps the loop makes.
-    bound: Tensor
+    #: The lowest layer's product with its kernel.
+    product: Op
     #: The ops whose gradients carry that of `inputs` out of the loop.
     scatter: Op
     input_flow: Op
@@ -89,28 +68,18 @@ def _layer(cell: Found, has_ended: Optional[Tensor]) -> Optional[Layer]:
         carried = op("Select", "has ended", state, f"new {state}") if has_ended is not None else f"new {state}"
         if match(cell[f"{state} next"], carried, known) is None:
             return None
-    product = cell["product"].op
-    splits = [consumer.get_attr("num_split") for consumer in cell["gates"].consumers() if consumer.type == "Split"]
-    if product.get_attr("transpose_a") or product.get_attr("transpose_b") or splits != [4]:
-        return None
-    kernel, bias, forget_bias = _entering(cell["kernel"]), _entering(cell["bias"]), scalar_value(cell["forget bias"])
+    kernel, bias = _entering(cell["kernel"]), _entering(cell["bias"])
     last_c, last_h = _exit(cell, "c"), _exit(cell, "h")
-    if kernel is None or bias is None or forget_bias is None or last_c is None or last_h is None:
+    if kernel is None or bias is None or last_c is None or last_h is None:
         return None
-    return Layer(kernel, bias, forget_bias, cell["c enter"], cell["h enter"], last_c, last_h)
-
-
-def _is_zero(tensor: Tensor) -> bool:
-    if tensor.op.type == "Const":
-        return not tf.make_ndarray(tensor.op.get_attr("value")).any()
-    return match(tensor, op("Fill", "shape", 0)) is not None
+    return Layer(kernel, bias, lstm_cells.forget_bias(cell), cell["c enter"], cell["h enter"], last_c, last_h)
 
 
 def _visits_every_step(found: Found) -> bool:
     """Time counts up from 0 to the length of the inputs, or of the longest sequence."""
     checks = [
         (found["time enter"], op("Enter", 0)),
-        (found["time next"], op(_ADD, "time", 1)),
+        (found["time next"], op(ADD, "time", 1)),
         (found["time switch"].op.inputs[1], _GOES_ON),
     ]
     for tensor, pattern in checks:
@@ -127,18 +96,17 @@ def _recognise(ops: List[Op]) -> Optional[Loop]:
     if found is None or found["output"].dtype != tf.float32:
         return None
     masked = match(found["output"], op("Select", _HAS_ENDED, _ZEROS, "top"), found)
-    found = masked if masked and _is_zero(masked["zeros"]) else {**found, "top": found["output"]}
+    found = masked if masked and is_zero(masked["zeros"]) else {**found, "top": found["output"]}
 
     layers: List[Layer] = []
     below = found["top"]
     while below.op.type != "TensorArrayReadV3":
-        cell = match(below, _NEW_H)
-        cell = cell and match(cell["gates"], _GATES, cell)
+        cell = lstm_cells.match_cell(below, _loop_variable("c"), _loop_variable("h"))
         layer = _layer(cell, found.get("has ended")) if cell else None
         if cell is None or layer is None:
             return None
         layers.insert(0, layer)
-        below = cell["x"]
+        below, product = cell["x"], cell["product"].op
     found = match(below, _READ, found)
     if found is None or not layers or not _visits_every_step(found):
         return None
@@ -152,7 +120,7 @@ def _recognise(ops: List[Op]) -> Optional[Loop]:
         return None
     control_inputs = found["time enter"].op.control_inputs
     ends = found["scatter"].op, found["input flow"].op
-    return Loop(layers, found["inputs"], outputs, found.get("lengths"), found["bound"], *ends, control_inputs)
+    return Loop(layers, found["inputs"], outputs, found.get("lengths"), product, *ends, control_inputs)
 
 
 def find(graph: Graph) -> List[Loop]:

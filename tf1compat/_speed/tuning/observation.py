@@ -13,8 +13,9 @@ from tf1compat._graph import steps
 from tf1compat._graph.fetches import elements_of, leaves_of, roots_of
 from tf1compat._graph.races import is_order_free
 from tf1compat._graph.walks import reachable
-from tf1compat._speed.tuning import cache, choices, lstm_loops
-from tf1compat._speed.tuning.capture import Capture, Step
+from tf1compat._speed.tuning import cache, choices, lstm_loops, rewriting
+from tf1compat._speed.tuning.capture import Capture, Step, Untunable
+from tf1compat._speed.tuning.device import device_of
 from tf1compat._speed.tuning.replica import Export
 from tf1compat._speed.tuning.search import Change
 from tf1compat._types import Feeds, Fetches, Graph, Message, Op, Results, Session
@@ -30,6 +31,7 @@ _HEAVY = re.compile(r".*(MatMul|Conv|Einsum|LSTM)")
 class _Call:
     def __init__(self, graph: Graph, fetches: Fetches, leaves: List[Fetches]) -> None:
         self.leaves = leaves
+        self.is_fixed = isinstance(fetches, hook.Fixed)
         self.trains = steps.is_training_step(graph, fetches)
         self.count = 0
         self.feed_shapes: Set[Tuple[Any, ...]] = set()
@@ -39,6 +41,7 @@ class _Call:
 class Observation:
     def __init__(self, session: Session) -> None:
         self.graph, self.config = session.graph, config_of(session)
+        self.device = device_of(session)
         #: A graph can be rewritten only before its first run, and so only the ops that it had by then.
         self.first_ops = set(self.graph.get_operations())
         self._can_run_inline = {loops: caller_thread.is_possible(session, loops) for loops in (False, True)}
@@ -51,7 +54,7 @@ class Observation:
         self, run: hook.Run, session: Session, fetches: Fetches, feed_dict: Feeds, *more: Optional[Message]
     ) -> Results:
         """Makes the call, once."""
-        leaves = leaves_of(fetches)
+        leaves = list(fetches) if isinstance(fetches, hook.Fixed) else leaves_of(fetches)
         key = tuple([leaf if type(leaf) is str else id(leaf) for leaf in leaves])
         call = self._calls.get(key)
         if call is None:
@@ -61,7 +64,7 @@ class Observation:
             results = run(session, fetches, feed_dict, *more)
             call = self._calls[key] = _Call(self.graph, fetches, leaves)
         elif call.count + 1 == (_TRAINING_CALL if call.trains else _OTHER_CALL):
-            results = self._run_and_capture(call, functools.partial(run, session), fetches, feed_dict, *more)
+            results = self._run_and_capture(call, run, session, fetches, feed_dict, *more)
         else:
             results = run(session, fetches, feed_dict, *more)
         call.count += 1
@@ -71,17 +74,17 @@ class Observation:
         return results
 
     def _run_and_capture(
-        self, call: _Call, run: hook.Run, fetches: Fetches, feed_dict: Feeds, *more: Optional[Message]
+        self, call: _Call, run: hook.Run, session: Session, fetches: Fetches, feed_dict: Feeds, *more: Optional[Message]
     ) -> Results:
         capture = self._begin(call, fetches, feed_dict)
         if capture is None:
-            return run(fetches, feed_dict, *more)
+            return run(session, fetches, feed_dict, *more)
         if capture.extra_fetches:
-            results, extra = run([fetches, capture.extra_fetches], feed_dict, *more)
+            results, extra = run(session, [fetches, capture.extra_fetches], feed_dict, *more)
         else:
-            results, extra = run(fetches, feed_dict, *more), {}
+            results, extra = run(session, fetches, feed_dict, *more), {}
         try:
-            call.step = capture.finish(extra, lambda reads: run(reads, None, None, None))
+            call.step = capture.finish(extra, functools.partial(tuned_session.run_unseen, session))
         except Exception as refusal:
             self.refusal = refusal
         return results
@@ -91,6 +94,8 @@ class Observation:
             return None
         try:
             capture = Capture(self.graph, elements_of(self.graph, fetches), feed_dict)
+            if capture.extra_fetches and isinstance(fetches, hook.Fixed):
+                raise Untunable("a Keras model that reads from an input pipeline cannot be copied")
         except Exception as refusal:
             self.refusal = refusal
             return None
@@ -115,11 +120,14 @@ class Observation:
 
     def export(self) -> Export:
         graph_def = self.graph.as_graph_def().SerializeToString()
-        return Export(graph_def, self.config.SerializeToString(), self.steps(), [call.count for call in self._chosen()])
+        counts = [call.count for call in self._chosen()]
+        return Export(graph_def, self.config.SerializeToString(), self.steps(), counts, self.device)
 
     def changes_to_process(self, environment: Mapping[str, str], launched: choices.Choices) -> List[Change]:
-        """Whatever the user has set stays as it is."""
+        """Whatever the user has set stays as it is. On a GPU these matter little, and each would take a share of it."""
         changes: List[Change] = []
+        if self.device.gpus:
+            return changes
         is_on = tuned_session.onednn_is_on()
         if is_on is not None and choices.ONEDNN not in environment:
             # Its default depends on the processor, and the launcher only ever sets the opposite.
@@ -131,20 +139,43 @@ class Observation:
             changes.append({"keep_memory": True})
         return changes
 
-    def changes_to_session(self, may_rewrite: bool) -> List[Change]:
+    def _has_steady_shapes(self) -> bool:
+        """XLA compiles anew for each shape."""
+        return all(len(call.feed_shapes) <= 2 for call in self._chosen())
+
+    def _rewrites_for_cpu(self, may_reorder: bool) -> List[Change]:
+        ops = self._ops()
+        changes: List[Change] = []
+        if any(loop.scatter in ops for loop in lstm_loops.find(self.graph)):
+            changes.append({"fused_lstm": True})
+        if may_reorder and self._has_steady_shapes():
+            changes.append({"xla": True})
+        return changes
+
+    def _rewrites_for_gpu(self, may_reorder: bool, users_xla_flags: bool) -> List[Change]:
+        changes: List[Change] = []
+        if rewriting.regions_for_cudnn(self.graph, [step.fetches for step in self.steps()]):
+            changes.append({"cudnn": True})
+        # Only one batch of an input pipeline was seen, so its shapes must be declared, but for the batch's size.
+        outside = (self.graph.get_operation_by_name(name) for step in self.steps() for name in step.outside)
+        is_declared = all(tensor.shape[1:].is_fully_defined() for op in outside for tensor in op.outputs)
+        is_users = users_xla_flags or self.config.graph_options.optimizer_options.global_jit_level
+        if may_reorder and self._has_steady_shapes() and is_declared and not is_users:
+            changes.append({"gpu_xla": True})
+        return changes
+
+    def changes_to_session(self, may_rewrite: bool, users_xla_flags: bool = False) -> List[Change]:
         changes: List[Change] = []
         # XLA and a single thread each run the ops in an order of their own, which would decide a race anew.
         may_reorder = all(is_order_free(elements_of(self.graph, step.fetches), step.feeds) for step in self.steps())
         if may_rewrite and self.was_complete():
-            ops = self._ops()
-            if any(loop.scatter in ops for loop in lstm_loops.find(self.graph)):
-                changes.append({"fused_lstm": True})
-            # XLA compiles anew for each shape.
-            if may_reorder and all(len(call.feed_shapes) <= 2 for call in self._chosen()):
-                changes.append({"xla": True})
+            on_gpu = self.device.gpus
+            changes += (
+                self._rewrites_for_gpu(may_reorder, users_xla_flags) if on_gpu else self._rewrites_for_cpu(may_reorder)
+            )
         # An input pipeline or a Python function, which the measurement lacks, would lose its threads.
         is_closed = not any(step.outside for step in self.steps())
         can_run_inline = _speed.is_on() and self._can_run_inline[any(step.has_loops for step in self.steps())]
-        if is_closed and may_reorder and can_run_inline:
+        if is_closed and may_reorder and can_run_inline and not any(call.is_fixed for call in self._chosen()):
             changes.insert(0, {"inline": True})
         return changes

@@ -6,6 +6,7 @@ from tf1compat._backend import tf
 from tf1compat._types import Tensor
 
 Found = Dict[str, Tensor]
+ADD = "Add|AddV2"
 _COMMUTATIVE = ("Add", "AddV2", "Mul", "LogicalAnd")
 
 
@@ -54,3 +55,9 @@ def match(tensor: Tensor, pattern: Pattern, found: Optional[Found] = None) -> Op
         if attempt is not None:
             return attempt
     return None
+
+
+def is_zero(tensor: Tensor) -> bool:
+    if tensor.op.type == "Const":
+        return not tf.make_ndarray(tensor.op.get_attr("value")).any()
+    return match(tensor, op("Fill", "shape", 0)) is not None

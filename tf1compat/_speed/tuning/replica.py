@@ -6,13 +6,14 @@ from typing import Dict, List, NamedTuple, Tuple
 
 import numpy as np
 
-from tf1compat._backend import tf
+from tf1compat._backend import gpus, tf
 from tf1compat._graph.flow import Flow
 from tf1compat._graph.ops import ENTERS, RANDOM
 from tf1compat._speed import fast_run, scheduling
 from tf1compat._speed.tuning import rewriting
-from tf1compat._speed.tuning.capture import Step
+from tf1compat._speed.tuning.capture import Step, Untunable
 from tf1compat._speed.tuning.choices import Choices
+from tf1compat._speed.tuning.device import Device
 from tf1compat._types import Element, Graph, Message, Op, Tensor
 
 
@@ -22,6 +23,7 @@ class Export(NamedTuple):
     steps: List[Step]
     #: How often the script made each step.
     counts: List[int]
+    device: Device = Device()
 
     def variables(self) -> Dict[str, np.ndarray]:
         return {name: value for step in self.steps for name, value in step.variables.items()}
@@ -71,9 +73,11 @@ class Replica:
         graph_def = rewriting.rewritten(graph, choices, fetches)
         _make_repeatable(graph_def, graph)
         _cut_off(graph_def, graph, [name for step in export.steps for name in step.outside])
-        config = tf.ConfigProto.FromString(export.config)
+        config = rewriting.configured(tf.ConfigProto.FromString(export.config), choices)
         config.intra_op_parallelism_threads = choices.threads or config.intra_op_parallelism_threads
         self._session = _Session(graph=imported(graph_def), config=config)
+        if export.device.gpus and gpus.count_in(self._session) != export.device.gpus:
+            raise Untunable("another process cannot get at the script's GPUs")
         scheduling.decide(self._session, fetches, choices.inline)
         self._calls = [self._call(step) for step in export.steps]
         self._counts = export.counts
@@ -118,6 +122,10 @@ class Replica:
             named = {**{fetch.name: value for fetch, value in zip(fetches, values)}, **self._session.run(self._reads)}
             results.update({f"{number} {name}": value for name, value in named.items() if value is not None})
         return results
+
+    def make_steps(self) -> None:
+        for fetches, feeds in self._calls:
+            self._session.run(fetches, feeds)
 
     def time(self, seconds: float) -> float:
         """The typical duration of a step, from running them for about that long."""

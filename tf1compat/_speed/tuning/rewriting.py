@@ -2,40 +2,57 @@
 
 from typing import List
 
+from tf1compat._backend import tf
 from tf1compat._graph.fetches import roots_of
 from tf1compat._graph.flow import Flow
-from tf1compat._speed.tuning import lstm_fusion, lstm_loops
+from tf1compat._graph.walks import reachable
+from tf1compat._speed.tuning import (
+    chain_fusion,
+    cudnn_stacks,
+    lstm_chains,
+    lstm_fusion,
+    lstm_kernels,
+    lstm_loops,
+    regions,
+    xla_marks,
+)
 from tf1compat._speed.tuning.choices import Choices
 from tf1compat._types import Graph, Message
 
-# Plain arithmetic only. XLA draws other random numbers, and lets pass a bad index or label that the kernels refuse.
-_COMPILED = frozenset(
-    """Abs Add AddN AddV2 AvgPool AvgPoolGrad BatchMatMul BatchMatMulV2 BiasAdd BiasAddGrad BroadcastGradientArgs
-    BroadcastTo Cast ConcatOffset ConcatV2 Const Conv2D Conv2DBackpropFilter Conv2DBackpropInput Cos Elu EluGrad Equal
-    Erf Exp ExpandDims Fill Greater GreaterEqual Identity LeakyRelu LeakyReluGrad Less LessEqual Log Log1p LogSoftmax
-    MatMul Max MaxPool MaxPoolGrad Maximum Mean Min Minimum Mul Neg OnesLike Pack Pad Pow Prod Rank RealDiv Reciprocal
-    Relu Relu6 Relu6Grad ReluGrad Reshape Rsqrt RsqrtGrad Select SelectV2 Shape ShapeN Sigmoid SigmoidGrad Sign Sin Size
-    Slice Softmax SoftmaxCrossEntropyWithLogits Softplus SoftplusGrad Split Sqrt SqrtGrad Square SquaredDifference
-    Squeeze StopGradient StridedSlice StridedSliceGrad Sub Sum Tanh TanhGrad Tile Transpose Unpack ZerosLike NoOp
-    """.split()
-)
 
-
-def _mark_for_xla(graph: Graph, fetch_names: List[str], graph_def: Message) -> None:
-    needed = Flow(roots_of(graph, fetch_names))
-    # In a while loop, each iteration would pay for entering compiled code.
-    outside_loops = (op for op in needed if not needed.loops[op] and op.type in _COMPILED)
-    names = {op.name for op in outside_loops if all(t.dtype == t.dtype.base_dtype for t in op.inputs)}
-    for node in graph_def.node:
-        if node.name in names:
-            node.attr["_XlaCompile"].b = True
+def regions_for_cudnn(graph: Graph, steps: List[List[str]]) -> List[regions.Region]:
+    """Only those that the steps run, since no other is checked, and that the script has not placed on the CPU."""
+    calls, flow = regions.gradient_calls(graph), Flow(graph.get_operations())
+    loops = (loop for loop in lstm_loops.find(graph) if not flow.conditions[loop.scatter])
+    found = [
+        *(lstm_fusion.region_of(loop, lstm_kernels.by_cudnn, calls) for loop in loops),
+        *(chain_fusion.region_of(chain, calls) for chain in lstm_chains.find(graph, flow)),
+        *cudnn_stacks.find(graph, flow, calls),
+    ]
+    needed = reachable(roots_of(graph, steps))
+    return [each for each in found if each and each.anchor in needed and "CPU" not in each.anchor.device.upper()]
 
 
 def rewritten(graph: Graph, choices: Choices, steps: List[List[str]]) -> Message:
     """`graph` is not changed."""
     graph_def = graph.as_graph_def()
     if choices.xla:
-        _mark_for_xla(graph, [name for step in steps for name in step], graph_def)
+        xla_marks.ask_for_arithmetic(Flow(roots_of(graph, steps)), graph_def)
+    if choices.gpu_xla:
+        xla_marks.forbid_the_rest(Flow(roots_of(graph, steps)), graph_def)
     if choices.fused_lstm:
-        lstm_fusion.fuse(graph, lstm_loops.find(graph), graph_def)
+        calls = regions.gradient_calls(graph)
+        loops = lstm_loops.find(graph)
+        regions.replace([lstm_fusion.region_of(loop, lstm_kernels.by_block, calls) for loop in loops], graph_def)
+    if choices.cudnn:
+        regions.replace(regions_for_cudnn(graph, steps), graph_def)
     return graph_def
+
+
+def configured(config: Message, choices: Choices) -> Message:
+    """A copy of `config` for the rewritten graph."""
+    config = tf.ConfigProto.FromString(config.SerializeToString())
+    if choices.gpu_xla:
+        # Unlike marks on ops, this also keeps Grappler from fusing ops into ones that XLA does not know.
+        config.graph_options.optimizer_options.global_jit_level = tf.OptimizerOptions.ON_1
+    return config

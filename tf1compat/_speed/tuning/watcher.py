@@ -1,26 +1,29 @@
 """The tuner within the user's process: puts cached choices in force, and has a graph without any measured."""
 
 import atexit
+import functools
 import os
 import sys
 import threading
 from typing import Any, Callable, Dict, List, Optional, Set
 
-from tf1compat._backend.session import hook, tuned_session
+from tf1compat._backend import tf
+from tf1compat._backend.session import config_of, hook, tuned_session
 from tf1compat._graph.fetches import elements_of
 from tf1compat._graph.races import is_order_free
 from tf1compat._speed import fast_run, scheduling
 from tf1compat._speed.tuning import rewriting, search
-from tf1compat._speed.tuning.cache import Cache, Record
+from tf1compat._speed.tuning.cache import Cache, Record, forget_compiled_code, xla_flags
 from tf1compat._speed.tuning.capture import Untunable
-from tf1compat._speed.tuning.choices import Choices
+from tf1compat._speed.tuning.choices import XLA_FLAGS, Choices
+from tf1compat._speed.tuning.fallback import Fallback
 from tf1compat._speed.tuning.fingerprint import fingerprint
 from tf1compat._speed.tuning.observation import ENOUGH_TRAINING_STEPS, Observation
 from tf1compat._types import Feeds, Fetches, Message, Results, Session
 
 #: In one process. A search over architectures would otherwise spend its time measuring.
 MOST_MEASUREMENTS = 3
-_WATCH = "_tf1compat_watch"
+_WATCH, _FALLBACK = "_tf1compat_watch", "_tf1compat_fallback"
 
 
 class _Watch:
@@ -33,7 +36,9 @@ class _Watch:
         self.has_record = False
 
     def current_key(self) -> str:
-        return fingerprint(self.observation.graph.as_graph_def(), self.observation.config)
+        """A graph on the CPU has its fingerprint for a key."""
+        observation = self.observation
+        return fingerprint(observation.graph.as_graph_def(), observation.config) + observation.device.key
 
 
 def _listed(words: List[str]) -> str:
@@ -76,11 +81,15 @@ class Tuner:
             run_metadata: Optional[Message] = None,
         ) -> Results:
             watch: Any = getattr(session, _WATCH, False)
-            if watch is False:
+            is_fixed = isinstance(fetches, hook.Fixed)
+            if watch is False and not is_fixed:
                 watch = self._open(session)
-            if watch is None:
-                return run(session, fetches, feed_dict, options, run_metadata)
-            results = watch.observation.run(run, session, fetches, feed_dict, options, run_metadata)
+            fallback = getattr(session, _FALLBACK, None)
+            inner = functools.partial(fallback.run, run) if fallback else run
+            # Keras's steps are followed on a GPU only, where they may hold cuDNN layers.
+            if not watch or (is_fixed and not watch.observation.device.gpus):
+                return inner(session, fetches, feed_dict, options, run_metadata)
+            results = watch.observation.run(inner, session, fetches, feed_dict, options, run_metadata)
             self._advance(session, watch)
             return results
 
@@ -98,13 +107,11 @@ class Tuner:
             return getattr(session, _WATCH)
 
     def _begin(self, session: Session) -> Optional[_Watch]:
-        if not tuned_session.runs_on_this_cpu(session):
-            raise Untunable("only sessions on this machine's CPU are tuned")
         watch = _Watch(session)
         record = self._cache.load(watch.key)
         if record is None:
             return watch
-        self._adopt(session, record, watch.is_fresh, "cached choice")
+        self._adopt(session, watch.key, record, watch.is_fresh, "cached choice")
         # The same graph may be trained this time.
         watch.has_record = True
         return None if record.trains else watch
@@ -144,11 +151,11 @@ class Tuner:
             trains = watch.observation.training_steps > 1
             record = self._cache.load(key)
             if record and (record.trains or not trains):
-                self._adopt(session, record, False, "cached choice")
+                self._adopt(session, key, record, False, "cached choice")
                 return
             record = self._measure(watch, trains)
             if self._cache.store([key], record):
-                self._adopt(session, record, False, "chose")
+                self._adopt(session, key, record, False, "chose")
         except Exception as error:
             self._give_up(error)
 
@@ -158,14 +165,15 @@ class Tuner:
             raise Untunable(f"one run measures at most {MOST_MEASUREMENTS} graphs")
         observation = watch.observation
         changes = observation.changes_to_process(self._environment, self._launched) if self._for_process is None else []
-        changes += observation.changes_to_session(may_rewrite=watch.is_fresh)
+        changes += observation.changes_to_session(watch.is_fresh, XLA_FLAGS in self._environment)
         self._say_aloud("measuring a copy of this graph in other processes")
         finding = search.search(observation.export(), self._for_process or Choices(), changes, self._environment)
         for note in finding.notes:
             self._say(note)
-        return Record(finding.choices, [step.fetches for step in observation.steps()], trains, finding.gain)
+        steps = [step.fetches for step in observation.steps()]
+        return Record(finding.choices, steps, trains, finding.gain, observation.device.key)
 
-    def _adopt(self, session: Optional[Session], record: Record, may_rewrite: bool, verb: str) -> None:
+    def _adopt(self, session: Optional[Session], key: str, record: Record, may_rewrite: bool, verb: str) -> None:
         """Puts the choices in force together, as they were verified, or leaves the session as it is."""
         choices, wanted = record.choices, record.choices.of_process()
         if session is not None and (choices.inline or choices.xla):
@@ -177,9 +185,12 @@ class Tuner:
             self._for_process = wanted if record.trains else None
         gain = f" (steps {record.gain:.2f} times as fast; results agree)" if record.gain > 1 else ""
         self._say(f"{verb}: {_listed(choices.departures())}{gain}")
+        if choices.gpu_xla and XLA_FLAGS not in self._environment:
+            # The launcher may have pointed XLA to the code for another card.
+            may_rewrite &= os.environ.get(XLA_FLAGS, "") in ("", xla_flags(tf.__version__, record.device))
         if wanted == self._launched and (may_rewrite or not choices.rewrites_graph()):
             if choices.rewrites_graph() and session is not None:
-                tuned_session.substitute(session, rewriting.rewritten(session.graph, choices, record.steps))
+                self._rewrite(session, key, record._replace(choices=choices))
             if choices.inline and session is not None:
                 scheduling.decide(session, record.steps, inline=True)
                 fast_run.cache_of(session).clear()
@@ -189,3 +200,16 @@ class Tuner:
             in_force = self._launched.departures()
             waiting = [word for word in choices.departures() if word not in in_force]
             self._say(f"in force only from the next run with --tune: {_listed(waiting)}")
+
+    def _rewrite(self, session: Session, key: str, record: Record) -> None:
+        def withdraw(message: str) -> None:
+            self._cache.store([key, *self._launch_keys], record._replace(choices=Choices(), gain=1.0))
+            forget_compiled_code(record.device)
+            self._say(message)
+
+        graph_def = rewriting.rewritten(session.graph, record.choices, record.steps)
+        tuned_session.substitute(session, graph_def, rewriting.configured(config_of(session), record.choices))
+        if record.choices.rewrites_for_gpu():
+            fused = rewriting.regions_for_cudnn(session.graph, record.steps) if record.choices.cudnn else []
+            unfeedable = {tensor for region in fused for tensor in region.unfeedable}
+            setattr(session, _FALLBACK, Fallback(record.steps, unfeedable, withdraw))

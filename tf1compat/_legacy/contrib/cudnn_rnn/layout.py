@@ -9,6 +9,7 @@ from typing import Any, List, NamedTuple, Sequence, Tuple
 
 from tf1compat import errors
 from tf1compat._backend import tf
+from tf1compat._types import Tensor
 
 CUDNN_RNN_UNIDIRECTION = "unidirectional"
 CUDNN_RNN_BIDIRECTION = "bidirectional"
@@ -48,6 +49,16 @@ class Weights(NamedTuple):
     state_bias: Any
 
 
+def pieces_of(cells: Sequence[Weights]) -> List[Tensor]:
+    """In the order of the opaque vector."""
+    return [piece for cell in cells for piece in cell[:2]] + [piece for cell in cells for piece in cell[2:]]
+
+
+def cells_of(pieces: Sequence[Tensor]) -> List[Weights]:
+    matrices, biases = pieces[: len(pieces) // 2], pieces[len(pieces) // 2 :]
+    return list(map(Weights, matrices[::2], matrices[1::2], biases[::2], biases[1::2]))
+
+
 class Layout(NamedTuple):
     mode: str
     num_layers: int
@@ -74,6 +85,10 @@ class Layout(NamedTuple):
         return cls(mode, int(layers), int(units), int(input_size), 1 + (direction == CUDNN_RNN_BIDIRECTION))
 
     @property
+    def direction(self) -> str:
+        return CUDNN_RNN_UNIDIRECTION if self.num_dirs == 1 else CUDNN_RNN_BIDIRECTION
+
+    @property
     def gates(self) -> int:
         return GATES[self.mode]
 
@@ -97,16 +112,13 @@ class Layout(NamedTuple):
         return tf.ensure_shape(tf.concat([tf.reshape(piece, [-1]) for piece in (*matrices, *biases)], 0), [self.size])
 
     def pack_weights(self, cells: Sequence[Weights]) -> Any:
-        return self.pack(
-            [piece for cell in cells for piece in cell[:2]], [piece for cell in cells for piece in cell[2:]]
-        )
+        return self.pack(pieces_of(cells), [])
 
     def unpack(self, opaque: Any) -> List[Weights]:
         rows, widths = self.gates * self.num_units, self.widths
         pieces = tf.split(opaque, [rows * width for width in widths] + [rows] * len(widths))
         matrices = [tf.reshape(piece, [rows, width]) for piece, width in zip(pieces, widths)]
-        biases = pieces[len(widths) :]
-        return list(map(Weights, matrices[::2], matrices[1::2], biases[::2], biases[1::2]))
+        return cells_of(matrices + pieces[len(widths) :])
 
     def unpack_by_gate(self, opaque: Any) -> Tuple[List[Any], List[Any]]:
         cells = self.unpack(opaque)

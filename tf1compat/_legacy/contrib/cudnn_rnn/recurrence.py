@@ -1,15 +1,20 @@
-"""The arithmetic of cuDNN's recurrent layers, in plain ops."""
+"""The arithmetic of cuDNN's recurrent layers, in plain ops or by its kernel."""
 
-from typing import Any, Callable, Dict, Optional, Sequence, Tuple
+from typing import Any, Callable, Dict, List, Optional, Sequence, Tuple
 
-from tf1compat._backend import tf
+from tf1compat._backend import cudnn, gpus, tf
 from tf1compat._legacy import drift
 from tf1compat._legacy.contrib.cudnn_rnn import layout as layouts
 from tf1compat._legacy.contrib.rnn import parts
 from tf1compat._legacy.contrib.rnn.fused import reverse_time
+from tf1compat._types import Tensor
+
+#: Whether a layer on a GPU takes cuDNN's kernel without `--tune`, and so without its check of agreement.
+KERNEL_BY_DEFAULT = False
 
 #: The output, followed in an LSTM by the memory.
 State = Tuple[Any, ...]
+Cells = Sequence[layouts.Weights]
 
 
 def _lstm(fresh: Any, recalled: Any, state: State) -> State:
@@ -53,6 +58,45 @@ def _sweep(mode: str, weights: layouts.Weights, inputs: Any, initial: State, len
     return outputs, tuple(part[-1] for part in history)
 
 
+def _by_plain_ops(
+    layout: layouts.Layout, cells: Cells, starts: Sequence[State], inputs: Tensor, lengths: Optional[Tensor]
+) -> Tuple[Tensor, List[State]]:
+    waiting, finals = zip(cells, starts), []
+    for _ in range(len(cells) // layout.num_dirs):
+        directions = []
+        for orient in [lambda sequence, _: sequence, reverse_time][: layout.num_dirs]:
+            weights, start = next(waiting)
+            outputs, final = _sweep(layout.mode, weights, orient(inputs, lengths), start, lengths)
+            directions.append(orient(outputs, lengths))
+            finals.append(final)
+        inputs = tf.concat(directions, 2)
+    return inputs, finals
+
+
+def _marked_states(role: str, states: Sequence[State]) -> List[State]:
+    return list(zip(*(cudnn.marked(f"{role}_{name}", part) for name, part in zip("hc", zip(*states)))))
+
+
+def _by_marked_ops(
+    layout: layouts.Layout, cells: Cells, starts: Sequence[State], inputs: Tensor, lengths: Optional[Tensor]
+) -> Tuple[Tensor, List[State]]:
+    """Between marks, by which the tuner finds the plain ops and tries the kernel in their place."""
+    with tf.name_scope(cudnn.scope_of_marks(layout.mode, layout.direction)):
+        cells = layouts.cells_of(cudnn.marked("weights", layouts.pieces_of(cells)))
+        (inputs,) = cudnn.marked("inputs", [inputs])
+        lengths = None if lengths is None else cudnn.marked("lengths", [lengths])[0]
+        outputs, finals = _by_plain_ops(layout, cells, _marked_states("first", starts), inputs, lengths)
+        return cudnn.marked("outputs", [outputs])[0], _marked_states("last", finals)
+
+
+def _by_kernel(
+    layout: layouts.Layout, cells: Cells, starts: Sequence[State], inputs: Tensor, lengths: Optional[Tensor]
+) -> Tuple[Tensor, List[State]]:
+    first = [tf.stack(part) for part in zip(*starts)]
+    outputs, last = cudnn.run(layout.mode, layout.direction, layouts.pieces_of(cells), inputs, first, lengths)
+    return outputs, list(zip(*(tf.unstack(part, len(cells)) for part in last)))
+
+
 def run(
     layout: layouts.Layout,
     opaque: Any,
@@ -74,17 +118,15 @@ def run(
 
     cells = layout.unpack(opaque)
     shape = [len(cells), tf.dimension_value(inputs.shape[1]), layout.num_units]
-    starts = zip(*(tf.unstack(tf.ensure_shape(part, shape)) for part in initial))
+    starts = list(zip(*(tf.unstack(tf.ensure_shape(part, shape)) for part in initial)))
     lengths = None if lengths is None else tf.cast(lengths, tf.int32)
-    waiting, finals = zip(cells, starts), []
-    for depth in range(layout.num_layers):
-        if depth and dropout:
+    finals: List[State] = []
+    # The kernel's own dropout draws other numbers, so with dropout each layer is a stack of its own.
+    height = layout.num_dirs if dropout else len(cells)
+    for depth, start in enumerate(range(0, len(cells), height)):
+        if depth:
             inputs = drift.dropout(inputs, rate=dropout, seed=None if seed is None else seed + depth)
-        directions = []
-        for orient in [lambda sequence, _: sequence, reverse_time][: layout.num_dirs]:
-            weights, start = next(waiting)
-            outputs, final = _sweep(layout.mode, weights, orient(inputs, lengths), start, lengths)
-            directions.append(orient(outputs, lengths))
-            finals.append(final)
-        inputs = tf.concat(directions, 2)
+        stack = _by_kernel if KERNEL_BY_DEFAULT and gpus.takes_new_ops() else _by_marked_ops
+        inputs, last = stack(layout, cells[start : start + height], starts[start : start + height], inputs, lengths)
+        finals += last
     return inputs, tuple(tf.stack(part) for part in zip(*finals))
