@@ -2,8 +2,9 @@
 
 import numpy as np
 import tensorflow as tf
-from pacing import steps
+from pacing import setting, steps
 
+BATCH = setting("batch", 100)
 random = np.random.RandomState(0)
 images = random.rand(10000, 784).astype(np.float32)
 labels = np.eye(10)[images[:, :10].argmax(axis=1)]
@@ -23,6 +24,6 @@ train_op = tf.train.AdamOptimizer(1e-4).minimize(loss)
 with tf.Session() as sess:
     sess.run(tf.global_variables_initializer())
     for step in steps:
-        start = step * 100 % 10000
-        batch = {x: images[start : start + 100], y: labels[start : start + 100]}
+        start = step % (10000 // BATCH) * BATCH
+        batch = {x: images[start : start + BATCH], y: labels[start : start + BATCH]}
         _, steps.loss = sess.run([train_op, loss], feed_dict=batch)

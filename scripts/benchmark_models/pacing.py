@@ -24,6 +24,18 @@ def _computing_nothing():
     del tf.Session.run
 
 
+def setting(name, default):
+    """From an argument such as `batch=128`."""
+    return type(default)(dict(argument.split("=") for argument in sys.argv[1:]).get(name, default))
+
+
+def _gpu_peak():
+    """In KiB, like the process's own peak."""
+    config = sys.modules["__main__"].tf.config.experimental
+    is_known = hasattr(config, "get_memory_info") and config.get_visible_devices("GPU")
+    return config.get_memory_info("GPU:0")["peak"] / 1024 if is_known else None
+
+
 class Steps:
     loss = None
 
@@ -40,7 +52,7 @@ class Steps:
                     made += 1
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
             report = {"seconds": statistics.median(durations), "loss": float(self.loss), "peak": peak}
-            print(REPORT + json.dumps(report), flush=True)
+            print(REPORT + json.dumps({**report, "gpu_peak": _gpu_peak()}), flush=True)
 
 
 steps = Steps()

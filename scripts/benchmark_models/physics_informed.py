@@ -2,10 +2,11 @@
 
 import numpy as np
 import tensorflow as tf
-from pacing import steps
+from pacing import setting, steps
 
+POINTS = setting("points", 2000)
 random = np.random.RandomState(0)
-sizes = [2, 20, 20, 20, 20, 1]
+sizes = [2, *[20] * setting("layers", 4), 1]
 shapes = list(zip(sizes, sizes[1:]))
 weights = [tf.Variable(random.randn(*shape) * np.sqrt(2 / sum(shape)), dtype=tf.float32) for shape in shapes]
 biases = [tf.Variable(tf.zeros([1, size])) for size in sizes[1:]]
@@ -32,8 +33,8 @@ feed = {
     x_known: initial,
     t_known: np.zeros((100, 1)),
     u_known: -np.sin(np.pi * initial),
-    x: random.uniform(-1, 1, (2000, 1)),
-    t: random.uniform(0, 1, (2000, 1)),
+    x: random.uniform(-1, 1, (POINTS, 1)),
+    t: random.uniform(0, 1, (POINTS, 1)),
 }
 with tf.Session() as sess:
     sess.run(tf.global_variables_initializer())
