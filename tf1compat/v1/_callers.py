@@ -9,7 +9,7 @@ import sys
 from types import CodeType, FrameType
 from typing import FrozenSet, Iterator, List, NamedTuple, Optional, Set, Tuple
 
-from tf1compat._redirect import owners
+from tf1compat._redirect import importlib_bootstrap, owners
 
 #: Stands for an `except:` that names no error.
 BARE = ""
@@ -170,6 +170,13 @@ def user_tries_attribute(frame: FrameType) -> bool:
         return False
     found = _request_at(frame.f_code, frame.f_lasti)
     return found.may_have_default or "AttributeError" in found.catches
+
+
+def is_redirected() -> bool:
+    """Whether the import under way was written with `tensorflow` or `keras`, and not with the view's own name."""
+    machinery = ("_frozen_importlib", "importlib", "tf1compat.v1.")
+    asking = next((frame for frame in _frames() if not _module_of(frame).startswith(machinery)), None)
+    return asking is not None and asking.f_code is importlib_bootstrap._load.__code__
 
 
 def is_importing_below(module: str) -> bool:

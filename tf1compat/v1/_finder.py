@@ -10,7 +10,7 @@ from typing import Any, Optional
 from tf1compat import _backend, _catalog, errors
 from tf1compat._catalog import lost_names
 from tf1compat._redirect import importlib_bootstrap, reporting
-from tf1compat.v1 import _refusal, _resolve
+from tf1compat.v1 import _callers, _refusal, _resolve
 from tf1compat.v1._module import ViewModule
 
 
@@ -55,6 +55,13 @@ def _child(parent: types.ModuleType, name: str) -> Any:
     return found if isinstance(found, types.ModuleType) else sys.modules.get(f"{parent.__name__}.{name}")
 
 
+def _not_found(view_path: str, remark: str = "") -> ModuleNotFoundError:
+    """With the name that was asked for: by it, `pydoc.locate` and others tell a missing module from a broken one."""
+    old_name = view_path[1:] if view_path.partition(".")[0] == "_keras" else f"tensorflow.{view_path}"
+    asked = old_name if _callers.is_redirected() else f"{_resolve.ROOT}.{view_path}"
+    return ModuleNotFoundError(f"No module named {old_name!r}{remark}", name=asked)
+
+
 class ViewFinder(MetaPathFinder):
     def find_spec(self, fullname: str, path: Any = None, target: Any = None) -> Optional[ModuleSpec]:
         if not fullname.startswith(_resolve.ROOT + "."):
@@ -66,7 +73,7 @@ class ViewFinder(MetaPathFinder):
         if is_keras and importlib_bootstrap.old_keras("keras"):
             real = importlib_bootstrap.old_keras(view_path[1:])
             if real is None:
-                raise ModuleNotFoundError(f"No module named {view_path[1:]!r}", name=fullname)
+                raise _not_found(view_path)
             return ModuleSpec(fullname, _AliasLoader(real), is_package=True)
         if view_path == "_keras":
             reporting.say_that_keras_is_imitated()
@@ -74,8 +81,7 @@ class ViewFinder(MetaPathFinder):
             if not parent_path:
                 return ModuleSpec(fullname, _AliasLoader(_keras_of_the_time()), is_package=True)
         elif entry and entry.is_lost and _refusal.is_probing():
-            message = f"No module named 'tensorflow.{view_path}', as on 1.15.\n{lost_names.way_out(entry)}"
-            raise ModuleNotFoundError(message, name=fullname)
+            raise _not_found(view_path, f", as on 1.15.\n{lost_names.way_out(entry)}")
         elif (entry and entry.is_module) or _catalog.members(view_path):
             return ModuleSpec(fullname, _ViewLoader(), is_package=True)
         try:
@@ -86,5 +92,5 @@ class ViewFinder(MetaPathFinder):
             found = None
         if not isinstance(found, types.ModuleType):
             # Not None: the next finder would load a real parent's file a second time, under the view's name.
-            raise ModuleNotFoundError(f"No module named 'tensorflow.{view_path}'", name=fullname)
+            raise _not_found(view_path)
         return ModuleSpec(fullname, _AliasLoader(found), is_package=True)
