@@ -53,3 +53,6 @@ def fill(index):
     publish(
         index, "tf-helpers", "1.0", "2018-01-01", files={"helpers.py": "import tensorflow as tf\nOLD = tf.Session\n"}
     )
+    publish(index, "model-zoo", "1.0", "2019-01-01", ["tflearn"])
+    for version, date in (("1.5.4", "2019-01-01"), ("1.14.1", "2024-08-21"), ("1.15.0", "2025-01-03")):
+        publish(index, "scipy", version, date, ["numpy"], tag=COMPILED)

@@ -89,7 +89,7 @@ def test_a_new_card_gets_a_new_release(repository, capsys, monkeypatch):
     (repository / "train.py").write_text("import tensorflow as tf\n")
     monkeypatch.setattr(stack, "card", lambda: stack.Card("NVIDIA B200", 10.0, 570))
     said = set_up(capsys, "--dry-run")
-    assert "TensorFlow 2.22.1" in said and "B200" in said and "and CUDA" in said and "numpy 1.26.0" in said
+    assert "TensorFlow 2.22.1" in said and "B200" in said and "and CUDA" in said and "numpy 2.1.0" in said
     assert "TensorFlow 2.15.1" in set_up(capsys, "--dry-run", "--no-gpu")
 
 
@@ -150,3 +150,17 @@ def test_two_commands_run_the_code_and_the_file_builds_the_same_elsewhere(reposi
 
     (copy / ".venv-tf1" / "model.ckpt").write_text("mine")
     assert "model.ckpt" in set_up(capsys, str(copy), status=2)
+
+
+def test_a_library_that_a_neighbour_brings_is_one_for_tensorflow_1(repository, capsys):
+    (repository / "train.py").write_text("import tensorflow\n")
+    said = set_up(capsys, "--dry-run", "--as-of", "2020-12-31", "--with", "model-zoo")
+    assert "tflearn 0.3.2 a neighbour needs it" in said and "--include tflearn" in said
+    assert "scipy 1.5.4 tflearn needs it" in said
+
+
+def test_a_tensorflow_for_numpy_2_gets_neighbours_that_were_compiled_for_it(repository, capsys):
+    (repository / "train.py").write_text("import gym, pandas, scipy\n")
+    said = set_up(capsys, "--dry-run", "--tensorflow", "2.22.1")
+    assert "scipy 1.14.1" in said and "numpy 2.1.0" in said
+    assert "gym 0.10.5" in said and "pandas 1.1.3" in said  # the toy pandas does not use NumPy

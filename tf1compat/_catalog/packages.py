@@ -39,14 +39,26 @@ PROVIDERS: Dict[str, str] = {
     "sonnet": "dm-sonnet", "stable_baselines": "stable-baselines", "tensorflow_gan": "tensorflow-gan",
     "tensorflow_hub": "tensorflow-hub", "tensorflow_probability": "tensorflow-probability",
     "tensorlayer": "tensorlayer", "tensorpack": "tensorpack", "tflearn": "tflearn", "trfl": "trfl",
+    "dopamine": "dopamine-rl", "kfac": "kfac", "mesh_tensorflow": "mesh-tensorflow",
+    "tensorflow_ranking": "tensorflow-ranking", "tensorforce": "tensorforce", "tensorrec": "tensorrec",
+    "texar": "texar", "tf_agents": "tf-agents",
+    **{f"bert.{part}": "bert-tensorflow" for part in ("modeling", "optimization", "run_classifier", "tokenization")},
+    **{f"rl.{part}": "keras-rl" for part in ("agents", "callbacks", "core", "memory", "policy")},
 }
 
 #: Libraries that are TensorFlow 1 code themselves, with their last release for it.
 TF1_LIBRARIES = {
-    "bert-tensorflow": "1.0.1", "cleverhans": "3.0.1", "dm-sonnet": "1.36", "gpflow": "1.5.1", "graph-nets": "1.0.5",
+    "bert-tensorflow": "1.0.1", "cleverhans": "3.0.1", "dm-sonnet": "1.36", "dopamine-rl": "2.0.5", "gpflow": "1.5.1",
+    "graph-nets": "1.0.5", "keras-rl": "0.4.2", "kfac": "0.2.0", "mesh-tensorflow": "0.1.4",
     "stable-baselines": "2.10.2", "tensorflow-gan": "1.0.0.dev0", "tensorflow-hub": "0.7.0",
-    "tensorflow-probability": "0.8.0", "tensorlayer": "1.11.1", "tensorpack": "0.9.8", "tflearn": "0.3.2",
-    "trfl": "1.0.1",
+    "tensorflow-probability": "0.8.0", "tensorflow-ranking": "0.1.6", "tensorforce": "0.5.2", "tensorlayer": "1.11.1",
+    "tensorpack": "0.9.8", "tensorrec": "0.26.2", "texar": "0.2.4", "tf-agents": "0.3.0", "tflearn": "0.3.2",
+    "trfl": "1.1.0",
+}
+#: What such a library imports and does not ask for.
+UNDECLARED = {
+    "bert-tensorflow": "tensorflow-hub", "cleverhans": "joblib", "tensorflow-gan": "tensorflow-probability",
+    "texar": "tensorflow-probability", "tflearn": "scipy", "trfl": "tensorflow-probability",
 }
 
 #: Names of conda's, and names that the index has retired.

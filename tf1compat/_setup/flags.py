@@ -42,7 +42,7 @@ def known_includes(pins: Pins, libraries: Collection[str]) -> Dict[str, str]:
     found = {}
     for module, name in packages.PROVIDERS.items():
         if name in libraries and name in pins:
-            found[module] = _IS_TENSORFLOW_CODE
+            found[module.partition(".")[0]] = _IS_TENSORFLOW_CODE
         elif name in pins and Version(pins[name]) < Version(packages.NEED_REPAIRS.get(name, "0.dev0")):
             found[module] = "it uses names that Python or NumPy has removed"
     return found

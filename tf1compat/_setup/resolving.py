@@ -35,6 +35,10 @@ Answer = TypeVar("Answer")
 _PYTHON_OF_THE_CODE = "3.7"
 #: TensorFlow takes almost any release of these, and old code does not.
 _ALWAYS_OLD = ("h5py", "numpy", "protobuf")
+#: From here on TensorFlow is compiled for NumPy 2 alone, although it says that 1.26 will do.
+_FIRST_FOR_NUMPY_2 = Version("2.22")
+#: What was compiled against NumPy 1 does not load under 2, and seldom says so. By this day it had been rebuilt.
+_REBUILT_FOR_NUMPY_2 = datetime.date(2024, 9, 1)
 
 
 class Conflict(errors.InvalidValueError):
@@ -95,13 +99,23 @@ class Resolver:
 
     def settle(self, keras: str, needs_keras_2: bool) -> None:
         """Finds the floors. `keras`: the stand-alone release, if one is wanted."""
+        self._settle(keras, needs_keras_2)
+        # A neighbour would bring a library's newest release, which is for TensorFlow 2.
+        brought = sorted(set(self._solve(self.floors, {})).intersection(packages.TF1_LIBRARIES) - set(self.wishes))
+        if brought:
+            self.wishes.update(dict.fromkeys(brought, Wish("a neighbour needs it")))
+            self._take_libraries()
+            self.asked = {**self.wishes, **self.asked}
+            self._settle(keras, needs_keras_2)
+
+    def _settle(self, keras: str, needs_keras_2: bool) -> None:
         for name in NEEDED_BY_KERAS if keras else ():
             self.wishes.setdefault(name, Wish("Keras needs it"))
         for name in KERAS_PACKAGES:
             self.wishes.pop(name, None)
         if keras and self.target.is_reference:
             self.libraries.update(_pins("\n".join(keras_pins(keras))))
-        if needs_keras_2 and not stack.has_keras_2(self.tensorflow):
+        if (needs_keras_2 or self.libraries) and not stack.has_keras_2(self.tensorflow):
             self._with_tensorflow.append("tf-keras=={}.{}.*".format(*self.tensorflow.split(".")))
         suit_the_machine(self.wishes)
         if "mpi4py" in self.wishes and sys.platform != "win32" and not shutil.which("mpiexec"):
@@ -111,7 +125,8 @@ class Resolver:
         self.wishes = {name: wish for name, wish in self.wishes.items() if name not in no_neighbours}
         for name in _ALWAYS_OLD:
             self.wishes.setdefault(name, Wish("TensorFlow needs it"))
-        self.floors = {name: floor for name, floor in _each(self._floor, self.wishes).items() if floor}
+        found = _each(self._floor, [name for name in self.wishes if name not in self.floors])
+        self.floors.update({name: floor for name, floor in found.items() if floor})
 
     def _python_options(self, python: str = "") -> List[str]:
         interpreter = ["--python", self.target.interpreter] if self.target.interpreter else []
@@ -135,6 +150,19 @@ class Resolver:
         date = datetime.date(2012 + int(self.target.python.split(".")[1]) + years, 1, 1)
         return self._release(name, "--only-binary=:all:", f"--exclude-newer={max(date, self.target.as_of)}")
 
+    def _rebuilt(self, name: str) -> str:
+        """The release of a compiled package that loads under NumPy 2, where TensorFlow needs that and it uses NumPy."""
+        if Version(self.tensorflow) < _FIRST_FOR_NUMPY_2:
+            return ""
+        options = ["--only-binary=:all:", f"--exclude-newer={_REBUILT_FOR_NUMPY_2}"]
+        if "-none-any.whl" in self._ask(name, *options, "--format=pylock.toml"):
+            return ""
+        try:
+            pins = _pins(self._compile([name], *options))
+        except Refused:
+            return ""
+        return pins.get(name, "") if "numpy" in pins else ""
+
     def _take_libraries(self) -> None:
         """A TensorFlow 1 library demands releases that no longer install, so its demands count as wishes."""
         for name in [name for name in self.wishes if name in packages.TF1_LIBRARIES and name not in self.libraries]:
@@ -142,7 +170,8 @@ class Resolver:
             release = wish.pin or self._release(f"{name}{wish.specifier & f'<={last}'}")
             if release and Version(release) <= Version(last) and name not in self.libraries:
                 self.libraries[name] = release
-                for requirement in self._requirements_of(name, release):
+                undeclared = map(Requirement, packages.UNDECLARED.get(name, "").split())
+                for requirement in (*self._requirements_of(name, release), *undeclared):
                     if declared.applies(requirement, sorted(wish.extras)):
                         if declared.name_of(requirement) not in self.wishes:
                             self._dates[declared.name_of(requirement)] = max(self.target.as_of, RELEASE_OF_1_15)
@@ -184,7 +213,7 @@ class Resolver:
             return ""
         self.contemporaries[name] = floor
         known = packages.FLOORS.get(name, "0") if self.target.python != _PYTHON_OF_THE_CODE else "0"
-        return max(floor, known, key=Version)
+        return max(floor, known, self._rebuilt(name) or "0", key=Version)
 
     def advance(self, name: str, installed: str) -> bool:
         """Moves a package that fails to import on to a time when it knew this Python. False if it is there."""
@@ -248,6 +277,6 @@ class Resolver:
         of_tensorflow = self._solve({}, {})
         indirect = set(self._solve(self.floors, {})) - set(of_tensorflow) - set(self.floors)
         # An old package breaks with the newest of what it depends on.
-        preferred = _each(lambda name: self._wheel_at(name, 0), indirect)
+        preferred = _each(lambda name: self._rebuilt(name) or self._wheel_at(name, 0), indirect)
         libraries = {name: release for name, release in self.libraries.items() if name not in self.left_out}
         return {**self._solve(self.floors, {name: at for name, at in preferred.items() if at}), **libraries}
