@@ -20,7 +20,7 @@ from tf1compat._catalog.python_names.tables import (  # noqa: F401
 from tf1compat._catalog.rows import SUPPLIED, Entry
 
 #: The packages that have rows and are not part of Python.
-PACKAGES = frozenset("PIL h5py numpy pandas scipy sklearn tensorboard yaml".split())
+PACKAGES = frozenset("PIL gast h5py numpy pandas scipy sklearn tensorboard yaml".split())
 
 # fmt: off
 

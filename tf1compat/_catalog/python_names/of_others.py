@@ -9,6 +9,7 @@ from tf1compat._catalog.python_names.tables import (
     gone,
     merged,
     moved,
+    ours,
     rewritten,
 )
 
@@ -19,6 +20,9 @@ moved("tensorboard.summary", "tensorboard.summary.v1", """audio audio_pb custom_
     scalar scalar_pb text text_pb""", since=(2,))
 
 gone("tensorboard.plugins", "beholder debugger", "Write summaries instead.", MODULES)
+
+# gast 0.2
+ours("gast", "old_gast", "Bytes Ellipsis=EllipsisNode NameConstant Num Str")
 
 # setuptools
 rewritten("", "pkg_resources", "old_pkg_resources")
