@@ -103,6 +103,8 @@ _OVERLAYS: Modules = {
         same_as("nest", "Flatten=flatten IsSequence=is_nested"),
         same_as("train", "NewCheckpointReader do_quantize_training_on_graphdef"),
         supplied("tf1compat._backend.renamed", "TF_bfloat16_type=bfloat16_type"),
+        supplied("tf1compat._backend.c_api", "TF_TryEvaluateConstant_wrapper=try_evaluate_constant"),
+        moved("python.client.pywrap_tf_session", "TF_DeleteBuffer TF_GetAllOpList TF_GetBuffer"),
         moved("python.training.py_checkpoint_reader", "CheckpointReader"),
         moved("python.client._pywrap_events_writer,python._pywrap_events_writer", "EventsWriter"),
         moved("python.client._pywrap_device_lib,python._pywrap_device_lib", "list_devices"),
