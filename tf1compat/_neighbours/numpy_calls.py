@@ -207,12 +207,12 @@ def reshape(real: Function, note: Note) -> Function:
     def adapted(a: ArrayLike, newshape: ArrayLike = None, order: str = "C", **options: object) -> Array:
         shape = options.pop("shape", newshape)
         try:
-            return real(a, shape, order, **options)
+            return real(a, shape, order=order, **options)
         except ValueError as error:
             if not _is_ragged(error):
                 raise
         note(_RAGGED)
-        return real(_as_array(a), shape, order, **options)
+        return real(_as_array(a), shape, order=order, **options)
 
     return adapted
 
