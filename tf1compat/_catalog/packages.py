@@ -58,7 +58,7 @@ TF1_LIBRARIES = {
 #: What such a library imports and does not ask for.
 UNDECLARED = {
     "bert-tensorflow": "tensorflow-hub", "cleverhans": "joblib", "tensorflow-gan": "tensorflow-probability",
-    "texar": "tensorflow-probability", "tflearn": "scipy", "trfl": "tensorflow-probability",
+    "texar": "tensorflow-probability", "tf-agents": "tensorboard", "tflearn": "scipy", "trfl": "tensorflow-probability",
 }
 
 #: Names of conda's, and names that the index has retired.

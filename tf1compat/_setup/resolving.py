@@ -35,6 +35,8 @@ Answer = TypeVar("Answer")
 _PYTHON_OF_THE_CODE = "3.7"
 #: TensorFlow takes almost any release of these, and old code does not.
 _ALWAYS_OLD = ("h5py", "numpy", "protobuf")
+#: From here on no protobuf that fits suits old code, and the oldest is too old for TensorBoard.
+_FIRST_FOR_NEW_PROTOBUF = Version("2.20")
 #: From here on TensorFlow is compiled for NumPy 2 alone, although it says that 1.26 will do.
 _FIRST_FOR_NUMPY_2 = Version("2.22")
 #: What was compiled against NumPy 1 does not load under 2, and seldom says so. By this day it had been rebuilt.
@@ -125,6 +127,9 @@ class Resolver:
         self.wishes = {name: wish for name, wish in self.wishes.items() if name not in no_neighbours}
         for name in _ALWAYS_OLD:
             self.wishes.setdefault(name, Wish("TensorFlow needs it"))
+        if Version(self.tensorflow) >= _FIRST_FOR_NEW_PROTOBUF:
+            del self.wishes["protobuf"]
+            self._with_tensorflow.append("protobuf")
         found = _each(self._floor, [name for name in self.wishes if name not in self.floors])
         self.floors.update({name: floor for name, floor in found.items() if floor})
 
