@@ -1,6 +1,6 @@
 """What libraries built on TensorFlow 1 do, and scripts seldom."""
 
-from tests.probes.kit import module
+from tests.probes.kit import data, module, options, trace
 
 
 def probe_folding_through_the_c_library(tf):
@@ -24,3 +24,19 @@ def probe_walking_the_optimizers(tf):
     kinds = {name: getattr(tf.train, name) for name in dir(tf.train) if name.endswith("Optimizer")}
     direct = {name: kind.__base__ is tf.train.Optimizer for name, kind in kinds.items()}
     return [direct, Own.__base__ is tf.train.FtrlOptimizer, tf.train.Saver.__base__.__name__]
+
+
+@options(needs="keras")
+def probe_a_layer_written_against_compat_v2(tf):
+    v2 = module(tf, "compat.v2")
+
+    class Scale(v2.keras.layers.Layer):
+        def build(self, shape):
+            self.factor = self.add_weight(name="factor", shape=[shape[-1]])
+
+        def call(self, inputs):
+            self.add_loss(v2.reduce_sum(self.factor**2))
+            return inputs * self.factor
+
+    model = tf.keras.Sequential([tf.keras.layers.Dense(2, name="first"), Scale(name="second")], name="model")
+    return trace(tf, [model(tf.constant(data(3, 4))), *model.losses])

@@ -21,3 +21,4 @@ MODULES: Modules = {
     # Modules of the view, so that their functions show 1.15's signatures.
     **{path: [passthrough(f"tensorflow.{path}", SUPPLIED)] for path in _V2},
 }
+MODULES["compat.v2"].append(supplied("tf1compat._backend.version_2", "keras"))
