@@ -12,7 +12,8 @@ PACKAGE = ROOT / "tf1compat"
 OPEN_TO_ALL = {"errors", "_patches", "_project", "_proxy", "_repairs", "_types"}
 # These run in the reference Python, which has nothing of ours.
 STAND_ALONE = ["_sandbox.bootstrap"] + [
-    f"_compare.{name}" for name in "blame distance follower probes recorder releases sums taps tracer".split()
+    f"_compare.{name}"
+    for name in "blame calls distance follower probes recorder releases sums taps tracer watcher".split()
 ]
 MAY_IMPORT = {
     "_backend": [],

@@ -14,13 +14,14 @@ import traceback
 import weakref
 
 if __package__:
-    from . import blame, distance, probes, recorder, releases
+    from . import blame, calls, distance, probes, releases, watcher
 else:
     import blame  # type: ignore[no-redef]
+    import calls  # type: ignore[no-redef]
     import distance  # type: ignore[no-redef]
     import probes  # type: ignore[no-redef]
-    import recorder  # type: ignore[no-redef]
     import releases  # type: ignore[no-redef]
+    import watcher  # type: ignore[no-redef]
 
 MYPY = False
 if MYPY:
@@ -97,13 +98,13 @@ class _Loader(object):
         session.run([op for _, op in names], {value: pair[1] for (value, _), pair in zip(names, pairs)})
 
 
-class Follower(recorder.Watcher):
+class Follower(watcher.Watcher):
     def __init__(self, job):
         # type: (Dict[str, Any]) -> None
-        recorder.Watcher.__init__(self, job)
+        watcher.Watcher.__init__(self, job)
         self._record, self._nudge = job["record"], job["nudge"]
-        with open(os.path.join(self._record, "calls.jsonl")) as calls:
-            self.step_rule = json.loads(calls.readline() or "{}").get("rule", 1)
+        with open(os.path.join(self._record, "calls.jsonl")) as file:
+            self.step_rule = json.loads(file.readline() or "{}").get("rule", 1)
         self._ahead = []  # type: List[Entry]
         self._loader = _Loader()
         #: For each session, the entries that its variables were last set to.
@@ -117,7 +118,7 @@ class Follower(recorder.Watcher):
 
     def _write(self, step, kind, name, **facts):
         # type: (int, str, str, **Any) -> None
-        recorder.write_line(self._out, dict(facts, step=step, kind=kind, name=name))
+        watcher.write_line(self._out, dict(facts, step=step, kind=kind, name=name))
 
     def _problem(self, step, kind, name, problem, op=None):
         # type: (int, str, str, str, Any) -> None
@@ -138,7 +139,7 @@ class Follower(recorder.Watcher):
         if facts["error"][0]:
             facts["where"] = _users_line(element.op.traceback)
         self._write(step, kind, entry["name"], dtype=entry["dtype"], **facts)
-        return facts["largest"] if recorder.is_numeric(element.dtype) else None
+        return facts["largest"] if calls.is_numeric(element.dtype) else None
 
     def _align_variables(self, session, step, entries):
         # type: (Any, int, List[Entry]) -> None
@@ -148,9 +149,9 @@ class Follower(recorder.Watcher):
         loaded = self._loaded.setdefault(session, {})
         weights = {variable.op for variable in session.graph.get_collection("trainable_variables")}
         extra = []
-        for group in recorder.variable_groups(session.graph):
+        for group in calls.variable_groups(session.graph):
             usable, is_apart = [], bool(self._nudge)
-            for variable, array in recorder.read_variables(session, group):
+            for variable, array in calls.read_variables(session, group):
                 name, direction = variable.op.name, self._nudge * (variable.op in weights)
                 entry = waiting.pop(name, None)
                 if entry is None:
@@ -196,7 +197,7 @@ class Follower(recorder.Watcher):
         for (label, tensor, array), (_, path, _) in zip(list(call.outputs(result)), call.values):
             if label in entries and self._measure(step, "fetch", tensor, array, entries[label]):
                 value = self._values.read(entries[label]).astype(tensor.dtype.as_numpy_dtype, copy=False)
-                result = recorder.with_value(result, path, value[()])
+                result = calls.with_value(result, path, value[()])
         return result
 
     def _read_ahead(self):
@@ -267,4 +268,4 @@ def start(job, kind=Follower):
 
 
 if __name__ == "__main__":
-    recorder.run_script(start)
+    watcher.run_script(start)

@@ -3,7 +3,7 @@
 import functools
 import sys
 
-from tf1compat._compare import follower, record, recorder
+from tf1compat._compare import follower, record, watcher
 
 
 @functools.lru_cache(maxsize=None)
@@ -12,4 +12,4 @@ def _say_exhausted() -> None:
 
 
 def start(path: str) -> None:
-    recorder.watch_seeds(follower.Draws(record.read_draws(path), _say_exhausted))
+    watcher.watch_seeds(follower.Draws(record.read_draws(path), _say_exhausted))

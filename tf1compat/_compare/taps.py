@@ -12,13 +12,14 @@ import threading
 import numpy as np
 
 if __package__:
-    from . import follower, probes, recorder, releases, sums
+    from . import calls, follower, probes, releases, sums, watcher
 else:
+    import calls  # type: ignore[no-redef]
     import follower  # type: ignore[no-redef]
     import probes  # type: ignore[no-redef]
-    import recorder  # type: ignore[no-redef]
     import releases  # type: ignore[no-redef]
     import sums  # type: ignore[no-redef]
+    import watcher  # type: ignore[no-redef]
 
 MYPY = False
 if MYPY:
@@ -33,8 +34,9 @@ SUMS = 256
 #: To have two values to show, a tensor is kept whole while there is room, and a sample of it after that.
 _MOST_WHOLE, _ROOM, _SAMPLE = 2**22, 2**28, 256
 #: How often one tensor in a loop is written down, and how many calls are.
-_MOST_RUNS, _MOST_CALLS = 1000, recorder.MOST_CALLS_BETWEEN_STEPS + 1
-_SIGNS = np.random.RandomState(0).randint(2, size=2**16).astype("int8") * 2 - 1
+_MOST_RUNS, _MOST_CALLS = 1000, watcher.MOST_CALLS_BETWEEN_STEPS + 1
+_CHUNK = 2**15
+_SIGNS = np.random.RandomState(0).randint(2, size=2 * _CHUNK) * 2.0 - 1
 #: These only hand a value on.
 _CARRIES = re.compile(r"(Ref)?(Enter|Exit|Identity|Merge|NextIteration|Switch)$|IdentityN|LoopCond|Stack|StopGradient")
 #: These may hand on a variable's own buffer, which the step changes while we look at it.
@@ -49,14 +51,20 @@ _DIFFERENTIATES = ("gradients_impl.py", "gradients_util.py")
 _MOST_FUNCTIONS = 8
 
 
-def signed_sums(flat):
-    # type: (np.ndarray) -> np.ndarray
-    totals = np.zeros(SUMS)
-    for number, start in enumerate(range(0, flat.size, _SIGNS.size)):
-        chunk = flat[start : start + _SIGNS.size].astype("float64")
-        chunk = np.where(np.isfinite(chunk), chunk, 0) * np.roll(_SIGNS, number)[: chunk.size]
-        totals += np.pad(chunk, (0, -chunk.size % SUMS), "constant").reshape(-1, SUMS).sum(0)
-    return totals
+def _signed_sums(flat):
+    # type: (np.ndarray) -> Tuple[np.ndarray, int]
+    """Those of the finite elements, and how many others there are. Tensors wait in memory for this, so it is quick."""
+    totals, others = np.zeros(SUMS), 0
+    for number, start in enumerate(range(0, flat.size, _CHUNK)):
+        chunk = flat[start : start + _CHUNK].astype("float64")
+        if chunk.size % SUMS:
+            chunk = np.append(chunk, np.zeros(-chunk.size % SUMS))
+        if not np.isfinite(chunk.sum()):
+            others += int(np.count_nonzero(~np.isfinite(chunk)))
+            chunk[~np.isfinite(chunk)] = 0
+        signs = _SIGNS[number % _CHUNK :][: chunk.size]
+        totals += np.einsum("ij,ij->j", chunk.reshape(-1, SUMS), signs.reshape(-1, SUMS))
+    return totals, others
 
 
 class _Store(object):
@@ -84,7 +92,8 @@ class _Store(object):
             run = {"shape": [int(n) for n in np.shape(value)], "size": flat.size, "dtype": flat.dtype.str}
             run.update(stride=stride, offset=self._put(flat[::stride]))
             if flat.size > SUMS:
-                run.update(sums=self._put(signed_sums(flat)), finite=int(np.isfinite(flat).sum()))
+                totals, others = _signed_sums(flat)
+                run.update(sums=self._put(totals), not_finite=others)
             self._file.flush()
             runs.append(run)
 
@@ -144,7 +153,7 @@ class _Trace(object):
 
     def _is_watched(self, tensor):
         # type: (Tensor) -> bool
-        if not recorder.is_numeric(tensor.dtype) or tensor.dtype.name == "bfloat16" or _CARRIES.match(tensor.op.type):
+        if not calls.is_numeric(tensor.dtype) or tensor.dtype.name == "bfloat16" or _CARRIES.match(tensor.op.type):
             return False
         is_scratch = tensor.op.type.startswith(("FusedBatchNorm", "CudnnRNN")) and tensor.value_index > 2
         return not (is_scratch or tensor.name in self._flows or tensor.name in self._shared)
@@ -220,15 +229,15 @@ class Taps(object):
         return taps
 
     def run(self, call, labels, run):
-        # type: (recorder.Call, List[str], Callable[[List[Op]], Tuple[Any, Any]]) -> Tuple[Any, Any]
+        # type: (calls.Call, List[str], Callable[[List[Op]], Tuple[Any, Any]]) -> Tuple[Any, Any]
         """Makes the call with `run(more ops)`. It is traced if it writes the variable or fetches one of `labels`."""
         fed = {tensor.name for tensor, _ in call.feeds}
-        ops = recorder.upstream([getattr(one, "op", one) for one in call.elements if one.name not in fed], fed)
+        ops = calls.upstream([getattr(one, "op", one) for one in call.elements if one.name not in fed], fed)
         fetched = [tensor for label, _, tensor in call.values if label in labels][:1]
-        writers = [op for op in recorder.writers(ops) if recorder.written_variable(op) == self._variable]
+        writers = calls.writers_of(self._variable, ops)
         if not (fetched or writers) or self._traced >= _MOST_CALLS:
             return run([])
-        trace, writers = _Trace(ops, fed), sorted(writers, key=lambda op: op._id)
+        trace = _Trace(ops, fed)
         inputs = [sums.exact(tensor) for tensor in fetched] or [tensor for op in writers for tensor in op.inputs]
         watched = trace.add_result(fetched[0].op if fetched else writers[-1], inputs)
         taps = [tap for tensor in watched for tap in self._taps_on(tensor, trace.nodes[tensor.name])]

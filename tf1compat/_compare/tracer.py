@@ -8,11 +8,12 @@ Both sides run this, the reference too. JOB is the follower's, with "difference"
 import functools
 
 if __package__:
-    from . import follower, recorder, taps
+    from . import calls, follower, taps, watcher  # noqa: F401
 else:
+    import calls  # type: ignore[no-redef]  # noqa: F401
     import follower  # type: ignore[no-redef]
-    import recorder  # type: ignore[no-redef]
     import taps  # type: ignore[no-redef]
+    import watcher  # type: ignore[no-redef]
 
 MYPY = False
 if MYPY:
@@ -30,7 +31,7 @@ class Tracer(follower.Follower):
         self._wanted = job["difference"]
         self._taps = taps.Taps(self.folder, self._wanted["variable"], self._read)
         #: The latest call that was observed, and where it fetches the value that differs.
-        self._fetching = None, []  # type: Tuple[Optional[recorder.Call], List[str]]
+        self._fetching = None, []  # type: Tuple[Optional[calls.Call], List[str]]
 
     def prepare(self, graph):
         # type: (Graph) -> None
@@ -38,14 +39,14 @@ class Tracer(follower.Follower):
         taps.serialize_new_loops(graph)
 
     def counterpart(self, call):
-        # type: (recorder.Call) -> Optional[Dict[str, Any]]
+        # type: (calls.Call) -> Optional[Dict[str, Any]]
         entry = follower.Follower.counterpart(self, call)
         fetched = (entry or {}).get("fetched", {}) if self._wanted["kind"] == "fetch" else {}
         self._fetching = call, [label for label, array in fetched.items() if array["name"] == self._wanted["variable"]]
         return entry
 
     def running(self, call, run):
-        # type: (recorder.Call, recorder.Run) -> recorder.Run
+        # type: (calls.Call, watcher.Run) -> watcher.Run
         step, run = self.steps + call.trains, follower.Follower.running(self, call, run)
         if step > self._wanted["step"]:
             self.stop()
@@ -59,10 +60,10 @@ class Tracer(follower.Follower):
 
     def _read(self, session):
         # type: (Session) -> Optional[np.ndarray]
-        variables = [variable for group in recorder.variable_groups(session.graph) for variable in group]
+        variables = [variable for group in calls.variable_groups(session.graph) for variable in group]
         wanted = [variable for variable in variables if variable.op.name == self._wanted["variable"]]
         with self.unwatched():
-            return next((array for _, array in recorder.read_variables(session, wanted)), None)
+            return next((array for _, array in calls.read_variables(session, wanted)), None)
 
 
 def start(job):
@@ -71,4 +72,4 @@ def start(job):
 
 
 if __name__ == "__main__":
-    recorder.run_script(start)
+    watcher.run_script(start)

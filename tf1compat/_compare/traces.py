@@ -116,7 +116,7 @@ def _apart(own: np.ndarray, theirs: np.ndarray) -> np.ndarray:
 
 
 def _gap(here: Node, reference: Node, own: Run, theirs: Run) -> float:
-    if (own["size"], own.get("finite")) != (theirs["size"], theirs.get("finite")):
+    if (own["size"], own.get("not_finite")) != (theirs["size"], theirs.get("not_finite")):
         return 1.0
     digests = here.digest(own), reference.digest(theirs)
     error = float(np.linalg.norm(_apart(*digests)))

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from tf1compat._compare import recorder, taps
+from tf1compat._compare import calls, taps
 
 X = np.random.RandomState(0).randn(6, 4).astype("float32")
 W = np.random.RandomState(1).randn(4, 4).astype("float32") / 2
@@ -119,7 +119,7 @@ def optimizer_kernel(tf, x, w, fault):
 def clipping(tf, x, w, fault):
     gradients = tf.gradients(tf.reduce_sum(tf.square(tf.matmul(x, w))), [w])
     gradients, _ = tf.clip_by_global_norm(gradients, 2.0 if fault else 1.0)  # clipping: Const
-    return tf.train.MomentumOptimizer(0.1, 0.9).apply_gradients(zip(gradients, [w]))
+    return tf.train.AdamOptimizer(0.1).apply_gradients(zip(gradients, [w]))
 
 
 @model
@@ -210,8 +210,10 @@ def _trace(tf, name, fault, folder):
         train = MODELS[name](tf, x, w, fault)
         taps.serialize_new_loops(graph)
         session.run(tf.global_variables_initializer())
-        tapped = taps.Taps(folder, "w", lambda session: session.run(w))
-        tapped.run(recorder.Call(session, train, {x: X}), [], lambda more: session.run([train, more], {x: X}))
+        # An optimizer's slot, where there is one.
+        traced = [variable for variable in tf.global_variables() if variable.op.name in ("w", "w/Adam")][-1]
+        tapped = taps.Taps(folder, traced.op.name, lambda session: session.run(traced))
+        tapped.run(calls.Call(session, train, {x: X}), [], lambda more: session.run([train, more], {x: X}))
 
 
 def trace(tf, name, fault, folder):
