@@ -6,7 +6,7 @@ import math
 import os
 import tokenize
 from pathlib import Path
-from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Tuple
+from typing import Any, Dict, Iterator, List, NamedTuple, Optional
 
 import numpy as np
 
@@ -142,7 +142,7 @@ def values(here: Node, reference: Node, number: int) -> Dict[str, Any]:
     if own["size"] != theirs["size"]:
         return {"problem": f"has the shape {own['shape']} here and {theirs['shape']} in the reference"}
     stride = max(own["stride"], theirs["stride"])
-    both: Tuple[np.ndarray, np.ndarray] = here.elements(own, stride), reference.elements(theirs, stride)
+    both = here.elements(own, stride), reference.elements(theirs, stride)
     apart = _apart(*both)
     if not apart.any():
         return {"problem": "differs in elements other than those that were kept of it"}
