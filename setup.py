@@ -45,11 +45,12 @@ setup(
     install_requires=[*tensorflow_requirement(), *OURS["REQUIRED"]],
     extras_require={
         "keras": ["tf-keras"],
+        "onnx": ["onnxruntime", "tf2onnx"],
         "scipy": ["pillow", "scipy"],
         "examples": ["matplotlib", "rich", "scikit-learn"],
         "test": [
             *["hypothesis", "mock", "pillow", "pytest", "pytest-xdist", "scipy", "setuptools", "wheel"],
-            'ipython; python_version >= "3.11"',
+            *[f'{name}; python_version >= "3.11"' for name in ("ipython", "pandas", "scikit-learn")],
         ],
     },
     entry_points=OURS["ENTRY_POINTS"],

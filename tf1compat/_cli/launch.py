@@ -86,10 +86,12 @@ def script_settings(options: argparse.Namespace) -> settings.Settings:
     return wanted
 
 
-def command(target: List[str]) -> List[str]:
+def command(target: List[str], python2: bool = False) -> List[str]:
     """The command line that starts `target` in this interpreter, with its flags. Give it `settings.environment`."""
     flags = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
     # These three would keep the redirect from starting.
     flags = [flag for flag in flags if flag not in ("-E", "-I", "-S")]
+    # Python then reports the comparisons of bytes with text that the translation leaves.
+    flags += ["-b"] * (python2 and not sys.flags.bytes_warning)
     unbuffered = ["-u"] if getattr(sys.stdout, "write_through", False) else []
     return [sys.executable, *flags, *unbuffered, *target]

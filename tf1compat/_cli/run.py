@@ -35,7 +35,7 @@ def main(options: argparse.Namespace) -> int:
         wanted = importlib.import_module("tf1compat._cli.replay").prepare(options.replay, wanted)
     if options.tune:
         wanted = importlib.import_module("tf1compat._cli.tune").prepare(options.target, wanted)
-    command, environment = launch.command(options.target), settings.environment(wanted)
+    command, environment = launch.command(options.target, wanted.python2), settings.environment(wanted)
     if os.name == "nt":
         # Windows has no exec. The console sends Ctrl-C to the script as well.
         signal.signal(signal.SIGINT, lambda number, frame: None)

@@ -8,6 +8,7 @@ import numpy as np
 
 from tf1compat import errors
 from tf1compat._backend import tf
+from tf1compat._backend.core import fusion
 from tf1compat._backend.exporting import SavedModel, VariableDef
 from tf1compat._export import network as net
 from tf1compat._export.network import Contents, Network
@@ -76,10 +77,10 @@ def _to_resources(network: Network, contents: Contents) -> Dict[str, str]:
 
 
 def keep_from_fusing(network: Network) -> None:
-    """With oneDNN, TensorFlow 2 fuses a convolution, batch norm and these into one op, and has no kernel for that."""
-    for node in network.among(network.nodes, ["Tanh", "Sigmoid"]):
+    """As `fusion.prevent` does for a session, by means that survive in a SavedModel's function."""
+    for node in network.among(network.nodes, fusion.ACTIVATIONS):
         before = network.maker(node.input[0])
-        while before.op in ("Identity", "StopGradient"):
+        while before.op in fusion.PASS_ON:
             before = network.maker(before.input[0])
         if before.op.startswith("FusedBatchNorm"):
             dtype = tf.as_dtype(node.attr["T"].type)

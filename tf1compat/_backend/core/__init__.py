@@ -9,6 +9,7 @@ from tf1compat._backend import IS_ORIGINAL, tf
 from tf1compat._backend.core import (
     datasets,
     feeds,
+    fusion,
     lifting,
     messages,
     private_members,
@@ -60,6 +61,8 @@ def repair_classes(
         with optional("iterators over another graph's dataset"):
             datasets.read_across_graphs()
         datasets.interleave_by_cores()
+    with optional("a fusion of ops that has no kernel"):
+        fusion.prevent()
     private_members.restore()
     messages.accept_bools()
     variables.restore_initialized_value()
