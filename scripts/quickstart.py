@@ -37,12 +37,14 @@ def set_up():
     for packages in (*first, ["--editable", f"{ROOT}[examples,test]"]):
         if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--no-compile", *packages]):
             sys.exit("The installation failed. If pip found no TensorFlow, try a Python from 3.10 to 3.13.")
+    subprocess.check_call([PYTHON, "-m", "tf1compat", "setup", "--keras-only"], stdout=subprocess.DEVNULL)
     stamp.write_text(wanted)
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] not in (["demo"], ["test"]):
         sys.exit(__doc__)
+    os.environ["TF1COMPAT_KERAS"] = str(HOME / "old-keras")
     set_up()
     # Only what is imported gets compiled. Were that not kept, each import of TensorFlow would take three times as long.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

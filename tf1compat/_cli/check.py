@@ -59,7 +59,9 @@ def _watch(options: argparse.Namespace) -> Tuple[Optional[int], List[Dict[str, A
         with Sandbox(shared=folder, arguments=options.target) as sandbox:
             print(f"Watching up to {counted(options.steps, 'training step')}; {sandbox.promise}.", file=sys.stderr)
             # The script's own output shows progress, and stays out of the report.
-            status = sandbox.run(launch.command(options.target), environment, was_stopped, stdout=_STANDARD_ERROR)
+            status = sandbox.run(
+                launch.command(options.target, wanted.python2), environment, was_stopped, stdout=_STANDARD_ERROR
+            )
         reports = [json.loads(path.read_text(encoding="utf-8")) for path in sorted(Path(folder).glob("*.json"))]
         return None if was_stopped() else status, reports, sandbox.real_writes
 
