@@ -68,6 +68,16 @@ def test_each_card_and_precision_has_a_key_of_its_own(tf1, card, monkeypatch):
         assert keys[0] == keys[1] and len(set(keys)) == 3 and device_of(session).key == ""
 
 
+def test_the_key_ignores_the_order_in_which_keras_asks_for_its_variables(tf1):
+    def key(order, device):
+        with tf1.Graph().as_default() as graph:
+            for variable in [tf1.Variable(1.0, use_resource=True) for _ in range(2)][::order]:
+                tf1.is_variable_initialized(variable)
+        return fingerprint(graph.as_graph_def(), on_cpu(), device)
+
+    assert key(1, "one card") == key(-1, "one card") != key(1, "another")
+
+
 @pytest.mark.parametrize("use_resource", [False, True])
 def test_xla_compiles_the_step_but_no_lookup_and_no_draw(tf1, use_resource):
     with tf1.variable_scope("model", use_resource=use_resource, initializer=tf1.glorot_uniform_initializer(1)):
@@ -175,7 +185,7 @@ def session_with_cached(cache, said, choices, fetches):
     """And the key of its choice."""
     with tf.Session(config=on_cpu()) as session:
         device = device_of(session).key
-    key = fingerprint(session.graph.as_graph_def(), on_cpu()) + device
+    key = fingerprint(session.graph.as_graph_def(), on_cpu(), device)
     cache.store([key], Record(choices, [[fetch.name for fetch in fetches]], True, 2.0, device))
     tuned_session.track_sessions()
     kind = type("Tuned", (tf.Session,), {"run": Tuner(cache, [], Choices(), {}, said.append).wrap(tf.Session.run)})

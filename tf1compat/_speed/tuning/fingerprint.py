@@ -7,6 +7,8 @@ from tf1compat._types import Message
 
 _INCIDENTAL_ATTRIBUTES = ("seed", "seed2", "token")
 _MOST_NUMBERS_IN_A_SHAPE = 8
+#: Keras makes these from a set of variables.
+_IN_ANY_ORDER = ("VarIsInitializedOp", "IsVariableInitialized")
 
 
 def _outline(attribute: Message) -> bytes:
@@ -20,11 +22,16 @@ def _outline(attribute: Message) -> bytes:
     return repr((tensor.dtype, shape.as_list())).encode()
 
 
-def fingerprint(graph_def: Message, config: Message) -> str:
-    """The same for two runs of a script, whatever their seeds, initial weights, rates and file names."""
-    total = hashlib.sha256(config.SerializeToString(deterministic=True))
+def fingerprint(graph_def: Message, config: Message, device: str = "") -> str:
+    """The same for two runs of a script, whatever their seeds, initial weights, rates and file names.
+
+    `device` is the key of the session's GPUs. On the CPU, the result is what 0.1.0 gave, whose caches are still read.
+    """
+    total = hashlib.sha256(config.SerializeToString(deterministic=True) + device.encode())
     functions = sorted(graph_def.library.function, key=lambda function: function.signature.name)
     for node in [*graph_def.node, *(node for function in functions for node in function.node_def)]:
+        if device and node.op in _IN_ANY_ORDER:
+            continue
         # Control inputs are often made from a set, in any order.
         inputs = sorted(node.input, key=lambda name: name if name.startswith("^") else "")
         total.update(repr((node.name, node.op, node.device, inputs)).encode())

@@ -36,9 +36,8 @@ class _Watch:
         self.has_record = False
 
     def current_key(self) -> str:
-        """A graph on the CPU has its fingerprint for a key."""
         observation = self.observation
-        return fingerprint(observation.graph.as_graph_def(), observation.config) + observation.device.key
+        return fingerprint(observation.graph.as_graph_def(), observation.config, observation.device.key)
 
 
 def _listed(words: List[str]) -> str:
