@@ -57,8 +57,9 @@ TF1_LIBRARIES = {
 }
 #: What such a library imports and does not ask for.
 UNDECLARED = {
-    "bert-tensorflow": "tensorflow-hub", "cleverhans": "joblib", "tensorflow-gan": "tensorflow-probability",
-    "texar": "tensorflow-probability", "tf-agents": "tensorboard", "tflearn": "scipy", "trfl": "tensorflow-probability",
+    "bert-tensorflow": "tensorflow-hub", "cleverhans": "joblib", "dopamine-rl": "atari-py",
+    "tensorflow-gan": "tensorflow-probability", "texar": "tensorflow-probability", "tf-agents": "tensorboard",
+    "tflearn": "scipy", "trfl": "tensorflow-probability",
 }
 
 #: Names of conda's, and names that the index has retired.
