@@ -10,8 +10,8 @@ def _is_users_class(cls: type) -> bool:
 class StandsForItsBase(type):
     """An object that a library made from the real class still counts as an instance of our subclass."""
 
-    @property
-    def __base__(cls) -> Optional[type]:  # type: ignore[override]
+    @property  # type: ignore[misc]
+    def __base__(cls) -> Optional[type]:
         """The real class's own, for code that asks whether it derives directly from another."""
         return cls.__bases__[0] if _is_users_class(cls) else cls.__bases__[0].__base__
 
