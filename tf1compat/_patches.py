@@ -13,6 +13,7 @@ PATCHES: Dict[str, str] = {
     "datasets": "`interleave` and one-shot iterators are 1.15's, and one with side effects is not prefetched unasked",
     "deprecation notices": "filters drop TensorFlow's notices that a name of 1.15 is deprecated",
     "eager past": "in graph mode `init_scope` leads to the graph, even if the process began eagerly",
+    "eager steps": "under `run --max-steps`, a GradientTape counts its gradients",
     "estimator drift": "`BestExporter` remembers across a restart, and early stopping works under a strategy",
     "estimator errors": "Estimator's methods name a damaged checkpoint",
     "excepthook": "an uncaught error gets a hint, and loses our frames",

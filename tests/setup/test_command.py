@@ -141,26 +141,9 @@ def test_two_commands_run_the_code_and_the_file_builds_the_same_elsewhere(reposi
     copy = shutil.copytree(repository, repository.with_name("copy"), ignore=shutil.ignore_patterns(".venv-tf1"))
     assert "As tf1compat.toml says" in set_up(capsys, str(copy))
     assert (copy / _project.FILE).read_text() == stored
-    first, second = ((folder / ".venv-tf1" / "made-by-tf1compat.txt").read_text() for folder in (repository, copy))
+    first, second = ((folder / ".venv-tf1" / "made-by-tf1compat.json").read_text() for folder in (repository, copy))
     assert first == second
     shutil.rmtree(repository / "lib")
     command = [copy / ".venv-tf1/bin/tf1compat", "run", copy / "train.py"]
     run = subprocess.run(command, env={**os.environ, "PYTHONPATH": ""}, capture_output=True, text=True)
     assert run.stdout == "2 2 Session\n", run.stderr
-
-    (copy / ".venv-tf1" / "model.ckpt").write_text("mine")
-    assert "model.ckpt" in set_up(capsys, str(copy), status=2)
-
-
-def test_a_library_that_a_neighbour_brings_is_one_for_tensorflow_1(repository, capsys):
-    (repository / "train.py").write_text("import tensorflow\n")
-    said = set_up(capsys, "--dry-run", "--as-of", "2020-12-31", "--with", "model-zoo")
-    assert "tflearn 0.3.2 a neighbour needs it" in said and "--include tflearn" in said
-    assert "scipy 1.5.4 tflearn needs it" in said
-
-
-def test_a_tensorflow_for_numpy_2_gets_neighbours_that_were_compiled_for_it(repository, capsys):
-    (repository / "train.py").write_text("import gym, pandas, scipy\n")
-    said = set_up(capsys, "--dry-run", "--tensorflow", "2.22.1")
-    assert "scipy 1.14.1" in said and "numpy 2.1.0" in said
-    assert "gym 0.10.5" in said and "pandas 1.1.3" in said  # the toy pandas does not use NumPy

@@ -136,9 +136,8 @@ def _add_keras(options: argparse.Namespace, uv: Uv) -> List[str]:
         )
     pins, place = wishes.keras_pins(options.keras or "2.2.4"), Path(_old_keras.side_folder(sys.prefix)).resolve()
     if not options.dry_run:
-        with environment.replacing(place) as new:
-            python = f"3.{sys.version_info.minor}"
-            environment.install_keras(uv, ["--python", sys.executable, *uv.build_options(python)], pins, new)
+        python = f"3.{sys.version_info.minor}"
+        environment.install_keras(uv, ["--python", sys.executable, *uv.build_options(python)], pins, place)
     return [
         f"{', '.join(pins)} {'would go' if options.dry_run else 'went'} into {place}.",
         *(f"Keras needs {name} too: pip install {name}" for name in wishes.missing_for_keras()),

@@ -21,6 +21,8 @@ _NEVER_INCLUDED = frozenset(
     "absl google h5py keras numpy scipy tensorboard tensorflow tf1compat tf_keras tf_slim".split()
 )
 
+_ASKED = f"as asked, or as {_project.FILE} has it"
+
 
 def say(stage: str) -> None:
     print(stage, file=sys.stderr, flush=True)
@@ -46,12 +48,12 @@ class Choice:
         self.reasons: Dict[str, str] = {}
         release, self.reasons["tensorflow"] = stack.release_for(card)
         if request.tensorflow:
-            release, self.reasons["tensorflow"] = request.tensorflow, "as asked"
+            release, self.reasons["tensorflow"] = request.tensorflow, _ASKED
         pythons = stack.pythons(release)
         say(f"Reading {folder}")
         self.needs, self.declared = needing.needs(str(folder)), Declarations(folder)
         self.wishes = wishes.gather(folder, self.declared, self.needs, request.added, request.without)
-        self.as_of, self.reasons["date"] = (request.as_of, "as asked") if request.as_of else wishes.date_of(folder)
+        self.as_of, self.reasons["date"] = (request.as_of, _ASKED) if request.as_of else wishes.date_of(folder)
         self.python2, self.reasons["python2"] = flags.is_python2(folder, self.needs.python2_files)
         python, interpreter = uv.python(pythons, may_download=not is_dry)
         self.reasons["python"] = "the oldest that this TensorFlow runs on" + " and this machine has" * (
@@ -76,7 +78,7 @@ class Choice:
         if not target.is_reference:
             self.keras, self.reasons["keras"] = wishes.keras_release(resolver.wishes)
             if self.request.keras:
-                self.keras, self.reasons["keras"] = self.request.keras, "as asked"
+                self.keras, self.reasons["keras"] = self.request.keras, _ASKED
         is_keras_used = bool(self.keras or "keras" in resolver.wishes)
         resolver.settle(self.keras, is_keras_used or any(map(_NEEDS_KERAS_2.match, self.needs.tensorflow_names)))
         return resolver

@@ -1,6 +1,8 @@
 """Builds an environment beside its place, and moves it there when it is whole."""
 
 import contextlib
+import csv
+import json
 import os
 import shutil
 import subprocess
@@ -14,7 +16,7 @@ from tf1compat._setup import itself
 from tf1compat._setup.uv import Uv, plain_environment
 
 #: Marks a folder as ours to replace, and lists what we put into it.
-MARK = "made-by-tf1compat.txt"
+MARK = "made-by-tf1compat.json"
 
 
 class Environment:
@@ -60,31 +62,46 @@ class Environment:
 
 
 def install_keras(uv: Uv, options: Sequence[str], pins: Sequence[str], folder: Path) -> None:
-    uv.run("pip", "install", "--no-deps", "--target", str(folder), *options, *pins, shows_downloads=True)
+    with replacing(folder) as new:
+        uv.run("pip", "install", "--no-deps", "--target", str(new), *options, *pins, shows_downloads=True)
 
 
-def _contents(folder: Path) -> Set[str]:
-    """What stands at the top, and the packages."""
-    paths = [*folder.iterdir(), *folder.glob("lib/python*/site-packages/*-info"), *folder.glob("Lib/*/*-info")]
-    return {path.relative_to(folder).as_posix() for path in paths} - {MARK, ".lock"}
+def _files(folder: Path) -> Set[str]:
+    found = set()
+    for above, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name != "__pycache__"]
+        links = [name for name in folders if os.path.islink(os.path.join(above, name))]
+        inside = os.path.relpath(above, folder)
+        found |= {
+            os.path.normpath(os.path.join(inside, name)) for name in (*names, *links) if name not in (MARK, ".lock")
+        }
+    return found
 
 
-def _added_by_the_user(place: Path) -> List[str]:
-    return sorted(_contents(place) - set((place / MARK).read_text(encoding="utf-8").splitlines()))
+def recorded(record: Path) -> List[str]:
+    """The files of a package, from the folder that holds it."""
+    return [row[0] for row in csv.reader(record.read_text(encoding="utf-8").splitlines()) if row]
 
 
 def check_place(place: Path) -> None:
-    if not place.exists() or place.is_dir() and not any(place.iterdir()):
-        return
-    if not (place / MARK).is_file():
-        raise errors.InvalidValueError(
-            f"{place} exists, and setup did not make it. Remove it, or choose another --env."
-        )
-    files = [name for name in _added_by_the_user(place) if "/" not in name and name not in ("etc", "include", "share")]
-    if files:
-        raise errors.InvalidValueError(
-            f"{place} would be replaced, but {files[0]} in it is not setup's. Move that out."
-        )
+    if place.exists() and not (place / MARK).is_file() and (not place.is_dir() or any(place.iterdir())):
+        raise errors.InvalidValueError(f"{place} exists, and setup did not make it. Name a new folder with --env.")
+
+
+def _carry_over(place: Path, new: Path, fresh: Set[str]) -> None:
+    """The user's own files go along. Packages that were installed by hand may not fit, and are only named."""
+    added = _files(place) - set(json.loads((place / MARK).read_text(encoding="utf-8")))
+    records = [Path(name) for name in sorted(added) if name.endswith(f".dist-info{os.sep}RECORD")]
+    for record in records:
+        added -= {os.path.normpath(record.parent.parent / name) for name in recorded(place / record)}
+    for name in sorted(added):
+        if name in fresh:
+            raise errors.InvalidValueError(f"{place / name} is not setup's, and would be replaced. Move it away.")
+        (new / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(str(place / name), str(new / name), follow_symlinks=False)
+    gone = ", ".join(record.parent.stem for record in records if str(record) not in fresh)
+    if gone:
+        print(f"Installed by hand, and not carried over: {gone}. --with PACKAGE keeps one.", file=sys.stderr)
 
 
 @contextlib.contextmanager
@@ -96,9 +113,11 @@ def replacing(place: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix=".tf1compat-setup-", dir=str(above)) as scratch:
         new, old = Path(scratch, "new"), Path(scratch, "old")
         yield new
-        (new / MARK).write_text("".join(f"{name}\n" for name in sorted(_contents(new))), encoding="utf-8")
+        fresh = _files(new)
+        (new / MARK).write_text(json.dumps(sorted(fresh), indent=0), encoding="utf-8")
         check_place(place)
-        _say_what_goes(place, new)
+        if (place / MARK).exists():
+            _carry_over(place, new, fresh)
         place.parent.mkdir(parents=True, exist_ok=True)
         try:
             if place.exists():
@@ -107,12 +126,3 @@ def replacing(place: Path) -> Iterator[Path]:
         finally:
             if old.exists() and not place.exists():
                 shutil.move(str(old), str(place))
-
-
-def _say_what_goes(place: Path, new: Path) -> None:
-    gone = set(_added_by_the_user(place)) - _contents(new) if (place / MARK).exists() else set()
-    names = sorted(Path(name).stem for name in gone if name.endswith("-info"))
-    if names:
-        print(
-            f"Installed by hand, and not carried over: {', '.join(names)}. --with PACKAGE keeps one.", file=sys.stderr
-        )

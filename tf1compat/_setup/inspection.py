@@ -1,6 +1,5 @@
 """Looks at a new environment: which package holds a module, which are TensorFlow 1 code, and which do not import."""
 
-import csv
 import json
 import re
 import shutil
@@ -10,7 +9,7 @@ from typing import Dict, Iterable, List, NamedTuple, Sequence
 from packaging.utils import canonicalize_name
 
 from tf1compat._setup import try_imports
-from tf1compat._setup.environment import Environment
+from tf1compat._setup.environment import Environment, recorded
 
 _IMPORTS_TENSORFLOW = re.compile(rb"(?m)^(import|from) +(tensorflow|keras)\b")
 
@@ -30,7 +29,7 @@ def holders(environment: Environment) -> Dict[str, str]:
     """The package of each top-level module."""
     found = {}
     for record in environment.packages.glob("*.dist-info/RECORD"):
-        for path, *_ in csv.reader(record.read_text(encoding="utf-8").splitlines()):
+        for path in recorded(record):
             if path.endswith((".py", ".so", ".pyd")) and _top(path).isidentifier():
                 found[_top(path)] = str(canonicalize_name(record.parent.name.partition("-")[0]))
     return found

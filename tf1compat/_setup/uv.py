@@ -1,9 +1,11 @@
 """Runs uv, in a folder of our own so that it reads no configuration of the repository."""
 
+import contextlib
 import importlib.util
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -66,6 +68,7 @@ class Uv:
                 stderr=subprocess.PIPE,
                 encoding="utf-8",
                 errors="replace",
+                start_new_session=True,  # so that the compilers that it starts can be ended with it
             )
             said: List[str] = []
             with process:
@@ -75,7 +78,7 @@ class Uv:
                         if shows_downloads and line.split()[:1] in (["Downloading"], ["Building"]):
                             print(f"  {line.strip()}", file=sys.stderr, flush=True)
                 except BaseException:
-                    process.terminate()
+                    _end(process)
                     raise
             if process.returncode:
                 raise _failure("".join(said))
@@ -110,6 +113,11 @@ class Uv:
 
     def build_options(self, python: str) -> List[str]:
         return ["--build-constraints", self.file(_OLD_BUILD_TOOLS)] if int(python.split(".")[1]) < 12 else []
+
+
+def _end(process: "subprocess.Popen[str]") -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGTERM) if os.name == "posix" else process.terminate()
 
 
 def _failure(said: str) -> errors.Error:

@@ -30,7 +30,7 @@ def apply(wanted: settings.Settings) -> None:
         module, _, function = plugin.partition(":")
         getattr(importlib.import_module(module), function)(argument)
     if wanted.max_steps is not None:
-        hook.register(hook.Place.STEP_LIMIT, StepLimit(wanted.max_steps, owns_process=bool(wanted.script)).wrap)
+        StepLimit(wanted.max_steps, owns_process=bool(wanted.script)).enforce()
 
 
 def start(root: str) -> None:

@@ -8,7 +8,7 @@ import threading
 from typing import Optional, Set
 
 from tf1compat import _patches
-from tf1compat._backend.session import hook
+from tf1compat._backend.session import eager_steps, hook
 from tf1compat._graph.steps import is_training_step
 from tf1compat._types import Fetches, Message, Results, Session
 
@@ -22,6 +22,11 @@ class StepLimit:
         self._stopped: Set[threading.Thread] = set()
         self._lock = threading.Lock()
         self._main = _MainThread() if owns_process and _MainThread.can_be_reached() else None
+
+    def enforce(self) -> None:
+        hook.register(hook.Place.STEP_LIMIT, self.wrap)
+        if self._owns_process:  # a notebook sets one limit after another, and this patch cannot be taken back
+            eager_steps.call_before_each(self._begin_step)
 
     def wrap(self, run: hook.Run) -> hook.Run:
         def limited(session: Session, fetches: Fetches, *rest: Optional[Message]) -> Results:
