@@ -20,7 +20,7 @@ PATCHES: Dict[str, str] = {
     "feature columns": "an identity column refuses ids out of range, and columns have 1.15's configs",
     "fusion": "batch norm before tanh or sigmoid is kept out of a fusion for which oneDNN has no kernel",
     "get_variable": "a regularizer runs once and gives a tensor, and an initializer's `**kwargs` get `partition_info`",
-    "gradients": "gradients are registered for the ops that we emit, where TensorFlow has none",
+    "gradients": "those that our ops lack are registered, and BlockLSTM's with peepholes stays on the CPU",
     "imports": "`__import__` and `importlib.import_module` give the user's code the view",
     "matplotlib preamble": "rcParams take a LaTeX preamble as a list",
     "old neighbours": "for the user's frames, classes of pandas, Pillow and scikit-learn have their old members",

@@ -17,7 +17,7 @@ Wrap = Callable[[Run], Run]
 
 
 class Place(enum.IntEnum):
-    """From the session outwards. From `CHECKER` on, a wrapper also sees the calls whose fetches are `Fixed`."""
+    """From the session outwards. From `TUNER` on, a wrapper also sees the calls whose fetches are `Fixed`."""
 
     FEEDS = 1
     FAST_PATH = 2
@@ -63,7 +63,7 @@ def _places_from(first: Place) -> List[Place]:
 
 
 def _call_fixed(call: Callable[[], Results], session: Session, fetches: Iterable[Fetches], feed_dict: Feeds) -> Results:
-    run = _wrapped(lambda *_: call(), _places_from(Place.CHECKER))
+    run = _wrapped(lambda *_: call(), _places_from(Place.TUNER))
     return run(session, Fixed(fetches), feed_dict, None, None)
 
 
