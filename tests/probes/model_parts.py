@@ -183,6 +183,17 @@ def probe_an_embedding_columns_config(tf):
     return [sorted(config), sorted(again._get_config()), again.dimension]
 
 
+def probe_a_constant_bound_hides_nan(tf):
+    fed = tf.placeholder(tf.float32, [None])
+    bounds = (0.5, 1.0, tf.constant(0.5), np.float32([[0.5], [2.5]]))
+    outputs = [function(bound, fed) for function in (tf.maximum, tf.math.minimum) for bound in bounds]
+    outputs += [tf.is_nan(tf.maximum(fed, 0.5))]
+    with tf.Session() as session:
+        found = session.run(outputs, {fed: [np.nan, 0, 3] * 7})
+        found += session.run([tf.gradients(output, fed)[0] for output in outputs[:-1]], {fed: [0.5, 0, 3]})
+    return found, [(output.name, output.op.type, output.shape.as_list()) for output in outputs]
+
+
 def probe_cholesky_of_an_unfit_matrix(tf):
     matrix = tf.placeholder(tf.float64, [None, 2, 2])
     factor = tf.cholesky(matrix)

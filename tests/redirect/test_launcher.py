@@ -181,6 +181,7 @@ def test_matplotlib_takes_a_preamble_as_a_list(tmp_path):
 def test_max_steps_stops_eager_code(tmp_path):
     (tmp_path / "eager.py").write_text(
         "import tensorflow as tf\ntf.enable_eager_execution()\nw = tf.Variable(8.0)\n"
-        "for _ in "abcde":\n    tf.train.GradientDescentOptimizer(0.25).minimize(lambda: w * w)\n    print(w.numpy())\n"
+        "for _ in range(5):\n"
+        "    tf.train.GradientDescentOptimizer(0.25).minimize(lambda: w * w)\n    print(w.numpy())\n"
     )
     assert cli("run", "--max-steps", 2, tmp_path / "eager.py").stdout == "4.0\n2.0\n"

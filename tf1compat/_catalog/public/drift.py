@@ -30,7 +30,10 @@ _HALF_IS_NUMERIC = differs("is_numeric_tensor", "is true for float16; 1.15 said 
 _FED_SHAPE = "keeps its dense_shape feedable, so results that are made from that have no static shape."
 _EINSUM = differs("einsum", "sums over both indices of `ijji`, as NumPy does; 1.15 took a trace, which was a bug.")
 _FLAG_SETTERS = supplied("tf1compat._backend.renamed", "override_value set_default")
-_NAN = differs("maximum minimum reduce_max reduce_min", "returns NaN if any input is NaN; 1.15 could skip it.")
+_NAN = {
+    **repaired(f"{_DRIFT}.extremes", "maximum minimum", "gives a constant first operand where the second is NaN"),
+    **differs("reduce_max reduce_min", "returns NaN if any input is NaN; 1.15 could skip it."),
+}
 _ANGLE = differs("angle", "gives pi for a negative real number; 1.15 gave 0, which was a bug.")
 _SEED = "seeds other draws than on 1.15. `tf1compat run --seed N` draws alike on every release."
 _NAMED_NOISE = "gives its result the name that was asked for"
