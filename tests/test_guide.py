@@ -2,12 +2,13 @@
 
 import os
 import re
+import shlex
 import shutil
 import sys
 
 import pytest
 
-from tests.support import REAL_REFERENCE, ROOT, python
+from tests.support import REAL_REFERENCE, RELEASE, ROOT, python
 
 GUIDE = (ROOT / "docs" / "migrating.md").read_text(encoding="utf-8")
 # The script uses contrib, so only 1.15 will do.
@@ -28,15 +29,25 @@ def test_the_migration_guide(tmp_path):
     script = tmp_path / "train.py"
     shutil.copy(str(ROOT / "examples" / "migration" / "train.py"), str(script))
     steps = re.findall(r"^\$ (\S+) (.*)\n((?:[^$`].*\n)*)", GUIDE, re.MULTILINE)
-    assert [words.split()[0] for _, words, _ in steps] == ["scan", "run", "check", "compare", "migrate", "train.py"]
+    assert [words.split()[0] for _, words, _ in steps] == "scan run check compare migrate train.py export".split()
+    # In the place of `setup`, which needs the network.
+    (tmp_path / "tf1compat.toml").write_text("version = 1")
+    reference = tmp_path / ".venv-tf1" / "reference" / "bin" / "python"
+    reference.parent.mkdir(parents=True)
+    reference.write_text(f'#!/bin/sh\nexec {shlex.quote(REFERENCE)} "$@"\n')
+    reference.chmod(0o755)
     accuracies = []
     for program, words, shown in steps:
-        if "$OLD_PYTHON" in words and not os.path.exists(REFERENCE):
+        if (
+            words.startswith("compare")
+            and not os.path.exists(REFERENCE)
+            or words.startswith("export")
+            and RELEASE < (2,)
+        ):
             continue
         if words.startswith("migrate"):
             apply_the_fix(script)
-        arguments = [REFERENCE if word == "$OLD_PYTHON" else word for word in words.split()]
-        done = python(*([] if program == "python" else ["-m", program]), *arguments, cwd=tmp_path)
+        done = python(*([] if program == "python" else ["-m", program]), *words.split(), cwd=tmp_path)
         assert done.returncode == (1 if words.startswith("check") else 0), done.stderr
         assert [line for line in shown.splitlines() if line.partition("...")[0] not in done.stdout] == [], done.stdout
         accuracies += map(float, re.findall(r"^accuracy (.*)", done.stdout, re.MULTILINE))

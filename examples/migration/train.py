@@ -17,14 +17,14 @@ def spirals(count):
 def main(_):
     np.random.seed(0)
     tf.set_random_seed(0)
-    points = tf.placeholder(tf.float32, [None, 2])
+    points = tf.placeholder(tf.float32, [None, 2], "points")
     labels = tf.placeholder(tf.int64, [None])
-    training = tf.placeholder(tf.bool, [])
+    training = tf.placeholder(tf.bool, [], "training")
 
     hidden = tf.contrib.layers.fully_connected(points, 64, activation_fn=None, biases_initializer=None)
     hidden = tf.nn.relu(tf.layers.batch_normalization(hidden, momentum=0.9, training=training))
     hidden = tf.contrib.layers.fully_connected(hidden, 64)
-    logits = tf.contrib.layers.fully_connected(hidden, 3, activation_fn=None)
+    logits = tf.contrib.layers.fully_connected(hidden, 3, activation_fn=None, scope="logits")
     loss = tf.losses.sparse_softmax_cross_entropy(labels, logits)
     accuracy = tf.reduce_mean(tf.to_float(tf.equal(tf.argmax(logits, 1), labels)))
     train_op = tf.train.MomentumOptimizer(0.05, 0.9).minimize(loss)
@@ -36,6 +36,7 @@ def main(_):
             session.run([train_op, loss], {points: x, labels: y, training: True})
         x, y = spirals(1000)
         print("accuracy %.3f" % session.run(accuracy, {points: x, labels: y, training: False}))
+        tf.train.Saver().save(session, "model/spirals")
 
 
 if __name__ == "__main__":

@@ -180,7 +180,7 @@ FAMILIES = {
 
 # Later releases compute these with other ops, or name them otherwise, and give the same numbers.
 OTHER_OPS = re.compile(
-    r"accumulate_n|logsumexp|bincount|batch_gather|eye|confusion|einsum|triangular|matrix_(set_)?diag|sqrtn|ssim|dct"
+    r"^tf\.cholesky\(|accumulate_n|logsumexp|bincount|batch_gather|eye|confusion|einsum|triangular|matrix_(set_)?diag|sqrtn|ssim|dct"
     r"|frame|standardization|polynomial|nn.(sigmoid|weighted)_cross|uniform|normal\(|initializer|jpeg"
 )
 # 1.15 has no first, or no second, gradient of these, and later releases do.

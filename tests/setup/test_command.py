@@ -98,7 +98,7 @@ def test_a_new_card_gets_a_new_release(repository, capsys, monkeypatch):
     [
         ("numpy==2.1.0", [], "conflict"),
         ("", ["--tensorflow", "2.15.9"], "has no TensorFlow 2.15.9"),
-        ("", ["--tensorflow", "2.14.0"], "TensorFlow does not import there: ZeroDivisionError"),
+        ("", ["--tensorflow", "2.14.0"], "TensorFlow does not work there: ZeroDivisionError"),
         ("", ["--with=--pre"], "needs a package"),
     ],
 )

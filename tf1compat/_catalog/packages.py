@@ -8,7 +8,8 @@ _NAMESAKES = """albumentations annoy astor attrdict audioread autograd bcolz bid
     bottle bottleneck cachetools chainer chardet click cloudpickle cma colorama coloredlogs colorlog configargparse
     configobj contextlib2 cvxopt cvxpy cycler dask decorator deepdish dill dlib docopt dominate
     dotmap easydict editdistance einops emoji fastdtw fasttext filelock filterpy fire flask ftfy funcsigs future
-    gdown gensim gevent glob2 graphviz gym h5py hickle html5lib humanize hyperopt ijson imageio imgaug imutils
+    gdown gensim gevent glob2 graphviz gym h5py hickle html5lib humanize hyperopt ijson imageio imageio-ffmpeg
+    imgaug imutils
     inflect ipdb ipywidgets jamo jieba jinja2 joblib jsonlines jsonpickle jsonschema keras langdetect librosa lightgbm
     llvmlite lmdb lxml matplotlib medpy mlxtend mock moviepy mpi4py mpmath msgpack munch munkres music21 natsort
     networkx nibabel nltk nose numba numexpr numpy openpyxl packaging pandas parameterized pathlib2 pathos
@@ -85,12 +86,14 @@ OBSOLETE = frozenset("""argparse asyncio backports-functools-lru-cache backports
 #: Old releases of these take many minutes to compile, and then fail.
 NEVER_BUILT = frozenset("""grpcio h5py llvmlite matplotlib numba numpy opencv-python pandas pillow protobuf scikit-image
     scikit-learn scipy spacy statsmodels tables""".split())
+#: These come as source only.
+SLOW_TO_BUILD = frozenset("bcolz dlib mujoco-py".split())
 
 #: The first release that works from Python 3.8 on, where earlier ones fail only once they are used.
-FLOORS = {"cloudpickle": "1.2.2", "dill": "0.3.1.1", "joblib": "0.14.1", "pytest": "4.6.11", "ipython": "7.16.1"}
-
-#: Below this release, a package calls names that NumPy or Python has removed, and runs only as the user's code.
-NEED_REPAIRS = {"gym": "0.22", "imgaug": "0.5", "librosa": "0.8.1", "networkx": "2.4"}
+FLOORS = {
+    "cloudpickle": "1.2.2", "dill": "0.3.1.1", "ipython": "7.16.1", "joblib": "0.14.1", "pytest": "4.6.11",
+    "tqdm": "4.15.0",
+}
 
 # fmt: on
 

@@ -1,22 +1,21 @@
 """Chooses a plan for a repository, and builds it."""
 
 import datetime
-import re
 import sys
 from pathlib import Path
 from typing import Dict, List, NamedTuple, Optional, Sequence, Set
 
 from tf1compat import _project, errors
 from tf1compat._scan import needs as needing
-from tf1compat._setup import flags, inspection, resolving, stack, wishes
+from tf1compat._setup import flags, index, inspection, resolving, stack, wishes
 from tf1compat._setup.declared import Declarations, name_of
 from tf1compat._setup.environment import Environment
+from tf1compat._setup.index import Pins, Target
 from tf1compat._setup.inspection import Failure
 from tf1compat._setup.plan import Plan, is_inside
-from tf1compat._setup.resolving import Pins, Resolver, Target
+from tf1compat._setup.resolving import Resolver
 from tf1compat._setup.uv import Refused, Uv
 
-_NEEDS_KERAS_2 = re.compile(r"keras\b|tf\.(\w+\.)*(keras|estimator|feature_column|learn)\b")
 _NEVER_INCLUDED = frozenset(
     "absl google h5py keras numpy scipy tensorboard tensorflow tf1compat tf_keras tf_slim".split()
 )
@@ -79,8 +78,7 @@ class Choice:
             self.keras, self.reasons["keras"] = wishes.keras_release(resolver.wishes)
             if self.request.keras:
                 self.keras, self.reasons["keras"] = self.request.keras, _ASKED
-        is_keras_used = bool(self.keras or "keras" in resolver.wishes)
-        resolver.settle(self.keras, is_keras_used or any(map(_NEEDS_KERAS_2.match, self.needs.tensorflow_names)))
+        resolver.settle(self.keras)
         return resolver
 
     def plan(self) -> Plan:
@@ -90,12 +88,12 @@ class Choice:
         return Plan(
             python=self.resolver.target.python,
             as_of=self.as_of,
-            pins=resolving.lines(self.pins),
+            pins=index.lines(self.pins),
             keras=wishes.keras_pins(self.keras) if self.keras else [],
             paths=[path for path in self.declared.paths if is_inside(self.folder, path)],
             added=self.request.added,
             without=self.request.without,
-            reference=resolving.lines(self.reference_pins),
+            reference=index.lines(self.reference_pins),
             include=[*project.include, *ours],
             python2=project.python2 if was_set else self.python2,
         )
@@ -184,7 +182,7 @@ def _install(environment: Environment, resolver: Resolver, pins: Pins) -> Pins:
     say(f"Installing {len(pins)} packages")
     while True:
         try:
-            environment.hold(resolving.lines(pins), with_tf1compat=not resolver.target.is_reference)
+            environment.hold(index.lines(pins), with_tf1compat=not resolver.target.is_reference)
             return pins
         except Refused as refusal:
             if not resolver.give_up_building(refusal.unbuildable):
@@ -220,7 +218,7 @@ def _require_tensorflow(failures: Sequence[Failure]) -> None:
     for failure in failures:
         if failure.module == "tensorflow":
             raise errors.InvalidValueError(
-                f"TensorFlow does not import there: {failure.message}\nTry another --tensorflow or --as-of."
+                f"TensorFlow does not work there: {failure.message}\nTry another --tensorflow or --as-of."
             )
 
 

@@ -6,11 +6,11 @@ from typing import Collection, Dict, Sequence, Tuple
 
 from packaging.version import Version
 
-from tf1compat._catalog import packages
+from tf1compat._catalog import packages, releases
 from tf1compat._scan import files
 from tf1compat._setup import inspection
 from tf1compat._setup.environment import Environment
-from tf1compat._setup.resolving import Pins
+from tf1compat._setup.index import Pins
 
 _CALLS_PRINT = re.compile(rb"(?m)^[ \t]*print\(")
 _IS_TENSORFLOW_CODE = "it is TensorFlow 1 code"
@@ -43,7 +43,7 @@ def known_includes(pins: Pins, libraries: Collection[str]) -> Dict[str, str]:
     for module, name in packages.PROVIDERS.items():
         if name in libraries and name in pins:
             found[module.partition(".")[0]] = _IS_TENSORFLOW_CODE
-        elif name in pins and Version(pins[name]) < Version(packages.NEED_REPAIRS.get(name, "0.dev0")):
+        elif name in pins and Version(pins[name]).release < releases.NEEDS_REPAIRS_BEFORE.get(module, ()):
             found[module] = "it uses names that Python or NumPy has removed"
     return found
 

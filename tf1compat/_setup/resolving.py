@@ -1,19 +1,17 @@
 """Turns wishes into pins: each package's release at a date, and then the nearest ones that fit together."""
 
 import datetime
-import email
-import re
 import shutil
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from typing import Callable, Dict, Iterable, List, NamedTuple, Optional, Sequence, Set, TypeVar
+from typing import Dict, List, Sequence, Set
 
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.requirements import Requirement
 from packaging.version import Version
 
 from tf1compat import errors
 from tf1compat._catalog import packages
 from tf1compat._setup import declared, itself, stack
+from tf1compat._setup.index import WHEELS, Index, Pins, Target, lines, pins_in, releases
 from tf1compat._setup.requirements import REQUIRED
 from tf1compat._setup.uv import Refused, Uv
 from tf1compat._setup.wishes import (
@@ -27,10 +25,6 @@ from tf1compat._setup.wishes import (
     suit_the_machine,
 )
 
-#: Releases by package.
-Pins = Dict[str, str]
-Answer = TypeVar("Answer")
-
 #: TensorFlow 1 ran on nothing later, and so neither did its neighbours.
 _PYTHON_OF_THE_CODE = "3.7"
 #: TensorFlow takes almost any release of these, and old code does not.
@@ -39,36 +33,10 @@ _ALWAYS_OLD = ("h5py", "numpy", "protobuf")
 _FIRST_FOR_NEW_PROTOBUF = Version("2.20")
 #: From here on TensorFlow is compiled for NumPy 2 alone, although it says that 1.26 will do.
 _FIRST_FOR_NUMPY_2 = Version("2.22")
-#: What was compiled against NumPy 1 does not load under 2, and seldom says so. By this day it had been rebuilt.
-_REBUILT_FOR_NUMPY_2 = datetime.date(2024, 9, 1)
 
 
 class Conflict(errors.InvalidValueError):
     """No set of releases fits."""
-
-
-class Target(NamedTuple):
-    tensorflow: str
-    python: str
-    #: None in a dry run, where that Python is yet to be downloaded.
-    interpreter: Optional[str]
-    as_of: datetime.date
-    #: The real TensorFlow 1, with no tf1compat in it.
-    is_reference: bool = False
-
-
-def lines(pins: Pins) -> List[str]:
-    return [f"{name}=={version}" for name, version in sorted(pins.items())]
-
-
-def _pins(output: str) -> Pins:
-    return dict(re.findall(r"(?m)^([\w.-]+)==(\S+)", output))
-
-
-def _each(question: Callable[[str], Answer], names: Iterable[str]) -> Dict[str, Answer]:
-    names = list(names)
-    with ThreadPoolExecutor(8) as pool:
-        return dict(zip(names, pool.map(question, names)))
 
 
 def _spelled(name: str, wish: Wish) -> str:
@@ -77,7 +45,7 @@ def _spelled(name: str, wish: Wish) -> str:
 
 class Resolver:
     def __init__(self, uv: Uv, target: Target, wishes: Wishes, without: Sequence[str] = ()) -> None:
-        self.uv, self.target = uv, target
+        self.uv, self.target, self.index = uv, target, Index(uv, target)
         self.wishes = dict(wishes)
         #: Why a package is not installed.
         self.left_out: Dict[str, str] = {}
@@ -86,7 +54,7 @@ class Resolver:
         self._wheels_only: Set[str] = set(packages.NEVER_BUILT)
         self._with_tensorflow = ["pip", "setuptools<81", *([] if target.is_reference else REQUIRED)]
         self._dates: Dict[str, datetime.date] = {}
-        self.tensorflow = self._release(stack.requirement(target.tensorflow), "--only-binary=:all:")
+        self.tensorflow = self.index.release(stack.requirement(target.tensorflow), WHEELS)
         if not self.tensorflow:
             raise errors.InvalidValueError(
                 f"the index has no TensorFlow {target.tensorflow} for Python {target.python} on this kind of machine. "
@@ -99,25 +67,25 @@ class Resolver:
         self.contemporaries: Pins = {}
         self.floors: Pins = {}
 
-    def settle(self, keras: str, needs_keras_2: bool) -> None:
+    def settle(self, keras: str) -> None:
         """Finds the floors. `keras`: the stand-alone release, if one is wanted."""
-        self._settle(keras, needs_keras_2)
+        self._settle(keras)
         # A neighbour would bring a library's newest release, which is for TensorFlow 2.
         brought = sorted(set(self._solve(self.floors, {})).intersection(packages.TF1_LIBRARIES) - set(self.wishes))
         if brought:
             self.wishes.update(dict.fromkeys(brought, Wish("a neighbour needs it")))
             self._take_libraries()
             self.asked = {**self.wishes, **self.asked}
-            self._settle(keras, needs_keras_2)
+            self._settle(keras)
 
-    def _settle(self, keras: str, needs_keras_2: bool) -> None:
+    def _settle(self, keras: str) -> None:
         for name in NEEDED_BY_KERAS if keras else ():
             self.wishes.setdefault(name, Wish("Keras needs it"))
         for name in KERAS_PACKAGES:
             self.wishes.pop(name, None)
         if keras and self.target.is_reference:
-            self.libraries.update(_pins("\n".join(keras_pins(keras))))
-        if (needs_keras_2 or self.libraries) and not stack.has_keras_2(self.tensorflow):
+            self.libraries.update(pins_in("\n".join(keras_pins(keras))))
+        if not stack.has_keras_2(self.tensorflow):
             self._with_tensorflow.append("tf-keras=={}.{}.*".format(*self.tensorflow.split(".")))
         suit_the_machine(self.wishes)
         if "mpi4py" in self.wishes and sys.platform != "win32" and not shutil.which("mpiexec"):
@@ -130,90 +98,46 @@ class Resolver:
         if Version(self.tensorflow) >= _FIRST_FOR_NEW_PROTOBUF:
             del self.wishes["protobuf"]
             self._with_tensorflow.append("protobuf")
-        found = _each(self._floor, [name for name in self.wishes if name not in self.floors])
-        self.floors.update({name: floor for name, floor in found.items() if floor})
-
-    def _python_options(self, python: str = "") -> List[str]:
-        interpreter = ["--python", self.target.interpreter] if self.target.interpreter else []
-        return [*interpreter, "--python-version", python or self.target.python, "--no-python-downloads"]
-
-    def _compile(self, requirements: Iterable[str], *options: str, python: str = "") -> str:
-        command = ["pip", "compile", self.uv.file(requirements), "--no-header", "--no-annotate"]
-        return self.uv.run(*command, *self._python_options(python), *options)
-
-    def _ask(self, requirement: str, *options: str, python: str = "") -> str:
-        try:
-            return self._compile([requirement], "--no-deps", *options, python=python)
-        except Refused:
-            return ""
-
-    def _release(self, requirement: str, *options: str, python: str = "") -> str:
-        return next(iter(_pins(self._ask(requirement, *options, python=python)).values()), "")
-
-    def _wheel_at(self, name: str, years: int) -> str:
-        """The newest wheel of the package, some years after the target's Python came out."""
-        date = datetime.date(2012 + int(self.target.python.split(".")[1]) + years, 1, 1)
-        return self._release(name, "--only-binary=:all:", f"--exclude-newer={max(date, self.target.as_of)}")
+        self.floors.update(releases(self._floor, [name for name in self.wishes if name not in self.floors]))
 
     def _rebuilt(self, name: str) -> str:
-        """The release of a compiled package that loads under NumPy 2, where TensorFlow needs that and it uses NumPy."""
-        if Version(self.tensorflow) < _FIRST_FOR_NUMPY_2:
-            return ""
-        options = ["--only-binary=:all:", f"--exclude-newer={_REBUILT_FOR_NUMPY_2}"]
-        if "-none-any.whl" in self._ask(name, *options, "--format=pylock.toml"):
-            return ""
-        try:
-            pins = _pins(self._compile([name], *options))
-        except Refused:
-            return ""
-        return pins.get(name, "") if "numpy" in pins else ""
+        return self.index.rebuilt_for_numpy_2(name) if Version(self.tensorflow) >= _FIRST_FOR_NUMPY_2 else ""
 
     def _take_libraries(self) -> None:
         """A TensorFlow 1 library demands releases that no longer install, so its demands count as wishes."""
         for name in [name for name in self.wishes if name in packages.TF1_LIBRARIES and name not in self.libraries]:
             wish, last = self.wishes[name], packages.TF1_LIBRARIES[name]
-            release = wish.pin or self._release(f"{name}{wish.specifier & f'<={last}'}")
+            release = wish.pin or self.index.release(f"{name}{wish.specifier & f'<={last}'}")
             if release and Version(release) <= Version(last) and name not in self.libraries:
                 self.libraries[name] = release
                 undeclared = map(Requirement, packages.UNDECLARED.get(name, "").split())
-                for requirement in (*self._requirements_of(name, release), *undeclared):
+                for requirement in (*self.index.requirements_of(name, release), *undeclared):
                     if declared.applies(requirement, sorted(wish.extras)):
                         if declared.name_of(requirement) not in self.wishes:
                             self._dates[declared.name_of(requirement)] = max(self.target.as_of, RELEASE_OF_1_15)
                         add(self.wishes, requirement, f"{name} needs it")
                 self._take_libraries()
 
-    def _requirements_of(self, name: str, release: str) -> List[Requirement]:
-        folder = self.uv.folder()
-        options = [*self._python_options(), *self.uv.build_options(self.target.python)]
-        self.uv.run("pip", "install", "--no-deps", "--target", str(folder), *options, f"{name}=={release}")
-        found = []
-        for path in folder.glob("*.dist-info/METADATA"):
-            for text in email.message_from_bytes(path.read_bytes()).get_all("Requires-Dist", []):
-                try:
-                    found.append(Requirement(text))
-                except InvalidRequirement:
-                    found.append(Requirement(re.split(r"[^\w.-]", text)[0]))
-        return found
-
     def _floor(self, name: str) -> str:
         """The oldest release that will do. Learns on the way whether the package is a compiled one."""
         wish, date = self.wishes[name], self._dates.get(name, self.target.as_of)
-        wheels = self._ask(name, "--only-binary=:all:", "--format=pylock.toml")
-        if wheels and "-none-any.whl" not in wheels:
+        if self.index.is_compiled(name):
             self._wheels_only.add(name)
-        if not wheels and not self._release(name):
+        elif name in packages.SLOW_TO_BUILD and wish.reason != "--with":
+            self.left_out[name] = f"it takes many minutes to compile. If the run needs it: --with {name}"
+            return ""
+        elif not self.index.release(name):
             self.left_out[name] = f"the index has no release of it for Python {self.target.python}"
             return ""
         asked = f"{name}{wish.specifier}"
         floor = (
             wish.pin
-            or self._release(asked, f"--exclude-newer={date}", python=_PYTHON_OF_THE_CODE)
-            or (not wish.specifier and self._wheel_at(name, 0))  # its first release may only have held the name
-            or self._release(asked, "--resolution=lowest")
-            or self._release(name, "--resolution=lowest")
+            or self.index.release(asked, f"--exclude-newer={date}", python=_PYTHON_OF_THE_CODE)
+            or (not wish.specifier and self.index.wheel_at(name, 0))  # its first release may only have held the name
+            or self.index.release(asked, "--resolution=lowest")
+            or self.index.release(name, "--resolution=lowest")
         )
-        if not self._release(f"{name}>={floor}", *(["--only-binary=:all:"] if name in self._wheels_only else [])):
+        if not self.index.release(f"{name}>={floor}", *([WHEELS] if name in self._wheels_only else [])):
             self.left_out[name] = f"the index has no release from {floor} on for Python {self.target.python}"
             return ""
         self.contemporaries[name] = floor
@@ -223,7 +147,7 @@ class Resolver:
     def advance(self, name: str, installed: str) -> bool:
         """Moves a package that fails to import on to a time when it knew this Python. False if it is there."""
         for years in (1, 3):
-            later = self._wheel_at(name, years)
+            later = self.index.wheel_at(name, years)
             if later and Version(later) > Version(installed):
                 self.floors[name] = later
                 self.wishes.setdefault(name, Wish("a neighbour needs it"))
@@ -258,7 +182,7 @@ class Resolver:
             ]
             try:
                 asked = [f"tensorflow=={self.tensorflow}", *neighbours, *caps, wheel.as_uri()]
-                return _pins(self._compile(asked, *options))
+                return pins_in(self.index.compile(asked, *options))
             except Refused as refusal:
                 if not self.give_up_building(refusal.unbuildable):
                     raise Conflict(
@@ -270,9 +194,7 @@ class Resolver:
         """Settles for a wheel of another release, or else does without. False if that was done before."""
         if not name or name in self.left_out:
             return False
-        if name not in self._wheels_only and self._release(
-            f"{name}>={self.floors.get(name, 0)}", "--only-binary=:all:"
-        ):
+        if name not in self._wheels_only and self.index.release(f"{name}>={self.floors.get(name, 0)}", WHEELS):
             self._wheels_only.add(name)
         else:
             self.left_out[name] = "it has no wheel, and its source does not build on this machine"
@@ -282,6 +204,6 @@ class Resolver:
         of_tensorflow = self._solve({}, {})
         indirect = set(self._solve(self.floors, {})) - set(of_tensorflow) - set(self.floors)
         # An old package breaks with the newest of what it depends on.
-        preferred = _each(lambda name: self._rebuilt(name) or self._wheel_at(name, 0), indirect)
+        preferred = releases(lambda name: self._rebuilt(name) or self.index.wheel_at(name, 0), indirect)
         libraries = {name: release for name, release in self.libraries.items() if name not in self.left_out}
-        return {**self._solve(self.floors, {name: at for name, at in preferred.items() if at}), **libraries}
+        return {**self._solve(self.floors, preferred), **libraries}

@@ -12,7 +12,9 @@ def main(report: str, modules: List[str]) -> None:
         for module in modules:
             print(json.dumps([module, "the interpreter crashed", []]), file=file)
             try:
-                importlib.import_module(module)
+                imported = importlib.import_module(module)
+                if module == "tensorflow":  # beside the wrong NumPy it imports, and then cannot fetch
+                    imported.Session().run(imported.ones([2]))
                 print(json.dumps([module, "", []]), file=file)
             except (Exception, SystemExit) as error:
                 # What follows the top may be a function, or a module that the code only hopes for.
