@@ -61,7 +61,7 @@ def _import(
 def _cache_suffix() -> str:
     """Changes with the code that repairs the source."""
     folder = glob.escape(os.path.dirname(os.path.dirname(_neighbours.__file__)))
-    files = [*glob.glob(f"{folder}/_neighbours/*.py"), *glob.glob(f"{folder}/_catalog/python_*.py")]
+    files = [*glob.glob(f"{folder}/_neighbours/*.py"), *glob.glob(f"{folder}/_catalog/python_names/*.py")]
     stamps = sorted((status.st_size, status.st_mtime_ns) for status in map(os.stat, files))
     return f".tf1compat-{zlib.crc32(repr(stamps).encode()):08x}.pyc"
 
