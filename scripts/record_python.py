@@ -3,7 +3,7 @@
 record_python.py names               with NumPy 1.18, SciPy 1.1 and Pillow
 record_python.py python2 python2.7   names the interpreter
 record_python.py snippets [LIBRARY]  with NumPy 1.16, SciPy 1.1, pandas 0.24.2, scikit-learn 0.19.2, h5py 2.10,
-                                     PyYAML 3.13, Pillow 6.2, protobuf 3.6 and setuptools 49
+                                     PyYAML 3.13, Pillow 6.2, protobuf 3.6 and setuptools 49. `dated` needs NumPy 1.15.
 """
 
 import importlib

@@ -73,6 +73,21 @@ def find(start: str) -> Optional[Project]:
     return read(os.path.join(folder, FILE))
 
 
+def environment_of(project: Optional[Project]) -> Table:
+    table = project.tables.get("environment") if project else None
+    return table if isinstance(table, dict) else {}
+
+
+def date_of(project: Optional[Project]) -> str:
+    """When the code was written, as in "2018-04-10"; empty where that is not known."""
+    import datetime
+
+    date = environment_of(project).get("as_of")
+    if project and date is not None and type(date) is not datetime.date:
+        raise refusal(project.path, "needs a date without quotes, such as as_of = 2019-10-16")
+    return date.isoformat() if date else ""
+
+
 def python_of(environment: str) -> str:
     return os.path.join(environment, *(("Scripts", "python.exe") if os.name == "nt" else ("bin", "python")))
 

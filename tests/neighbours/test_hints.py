@@ -20,7 +20,7 @@ def hint_for(source, python2=False):
 @pytest.mark.parametrize(
     "source, expected",
     [
-        ("{}.iteritems()", "--python2"),
+        ("iter([]).next()", "--python2"),
         ("{}.keys()[0]", "--python2"),
         ("len(zip())", "--python2"),
         ("range(4 / 2)", "`//`"),

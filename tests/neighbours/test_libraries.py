@@ -9,6 +9,7 @@ import pytest
 from tests.neighbours import snippets
 from tests.neighbours.support import approximately, importer, launch, recorded
 from tf1compat import _neighbours
+from tf1compat._neighbours import era
 
 
 def compile_source(text, path):
@@ -23,8 +24,12 @@ def compile_source(text, path):
         for index, snippet in enumerate(snippets.read(library)[1])
     ],
 )
-def test_snippet_gives_the_old_result(library, snippet, tmp_path):
-    if library != "pkg_resources":
+def test_snippet_gives_the_old_result(library, snippet, tmp_path, monkeypatch):
+    if library == "dated":
+        monkeypatch.setattr(era, "date", "2018-07-20")
+        for needed in ("pandas", "sklearn"):
+            pytest.importorskip(needed)
+    elif library != "pkg_resources":
         pytest.importorskip(library)
     result, error = snippets.evaluate(snippets.read(library)[0], snippet, str(tmp_path), importer, compile_source)
     expected = recorded(f"snippets/{library}")[snippet]
@@ -114,3 +119,8 @@ def test_restored_serves_the_same(tmp_path):
 
     joblib.dump([test.tolist() for _, test in KFold(3, 2)], tmp_path / "folds")
     assert joblib.load(tmp_path / "folds") == [[0, 1], [2]]
+
+
+def test_numba_has_its_decorators_where_they_were():
+    numba = pytest.importorskip("numba")
+    assert importer("numba.decorators", fromlist=["jit"]).jit is numba.jit

@@ -133,7 +133,7 @@ def test_under_the_launcher_only_the_user_gets_old_names_and_their_own_modules_w
         "from distutils.version import LooseVersion\nfrom scipy.sparse.linalg.eigen.arpack import eigsh\n"
         "import library\n"
         "print(Queue.mine, imp.mine, library.sees, library.cPickle, max(0, len(xrange(2))), Inf, linalg.__name__)\n"
-        "{}.iteritems()\n"
+        "iter([]).next()\n"
     )
     result = launch(tmp_path / "script.py")
     assert result.stdout == "True True (False, False) None 2 inf scipy.linalg\n", result.stderr

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.neighbours.support import HERE, execute, launch, recorded
-from tf1compat import _neighbours
+from tf1compat import _neighbours, errors
 from tf1compat._catalog import python_names
 from tf1compat._neighbours import python2_runtime
 
@@ -91,3 +91,9 @@ def test_fetched_strings_are_found_in_a_vocabulary(tf1):
     with tf1.Session() as session:
         result = execute(source, python2=True, tf=tf1, session=session)["result"]
     assert result == ([2, 1], 2, [False, True], "b a")
+
+
+@pytest.mark.parametrize("before", ["x = 1", "pass"])
+def test_exec_that_sets_a_variable_of_its_function_is_refused(before):
+    with pytest.raises(errors.UnsupportedError, match=r"variables \(x\)"):
+        execute(f"def f():\n    {before}\n    exec 'x = 2'\n    return x\nf()", python2=True)

@@ -89,3 +89,20 @@ def test_files_as_users_save_them(source, python2):
     namespace = {}
     exec(_neighbours.compile_source(source, "a.py", python2), namespace)
     assert namespace["x"] == "\xe9"
+
+
+def test_the_methods_of_python_2s_dicts_need_no_flag():
+    source = """
+        table = {"a": 1}
+        result = [next(table.iteritems()), [*table.iterkeys()], [*dict.itervalues(table)], table.has_key("b"), 1 / 2]
+        result.append("a,b".translate(None, ","))
+    """
+    assert execute(source)["result"] == [("a", 1), ["a"], [1], False, 0.5, "ab"]
+
+
+@pytest.mark.parametrize(
+    "probe, handler", [("{}.iteritems()", "except AttributeError"), ("dict.iteritems", "except Exception")]
+)
+def test_a_probe_for_those_methods_finds_python_3(probe, handler):
+    source = f"try:\n    {probe}\n    found = 2\n{handler}:\n    found = 3\nhas = hasattr({{}}, 'has_key')"
+    assert [execute(source)[name] for name in ("found", "has")] == [3, False]

@@ -179,3 +179,26 @@ def test_an_included_package_is_imported_after_the_view(folder):
     assert first.read_text().splitlines()[1:3] == ["import tf1compat.v1  # noqa: F401", "from networkx import Graph"]
     assert last.read_text() == "import tf1compat.v1 as tf\nimport networkx\n"
     assert folder.json("migrate", ".")[1]["changes"] == []
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        ("for k, v in a.b.iteritems(): pass", "for k, v in a.b.items(): pass"),
+        ("x = sorted(d.itervalues()), d.viewkeys()", "x = sorted(d.values()), d.keys()"),
+        ("x = not d.has_key('a') or self.d.has_key(k)", "x = not 'a' in d or k in self.d"),
+        ("x = next(d.iterkeys()), d.has_key(k) + 1", None),
+        ("try:\n    x = list(d.iteritems())\nexcept AttributeError:\n    pass", None),
+    ],
+)
+def test_the_methods_of_python_2s_dicts_are_rewritten_where_that_is_safe(folder, old, new):
+    path = folder.write("script.py", old)
+    folder.run("migrate", "--write", "script.py")
+    assert path.read_text() == (new or old)
+
+
+def test_a_method_that_another_file_defines_is_left(folder):
+    folder.write("bag.py", "class Bag:\n    def iteritems(self): pass")
+    folder.write("script.py", "list(bag.iteritems())")
+    report = folder.json("migrate", ".")[1]
+    assert report["changes"] == [] and [left["name"] for left in report["by_hand"]] == [".iteritems()"]

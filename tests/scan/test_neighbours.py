@@ -110,7 +110,8 @@ def test_restored_members_are_supplied_and_need_no_python2(folder, site):
     folder.write("train.py", "import pandas\nprint(df.as_matrix(), df.iteritems())")
     report = folder.json("scan", ".")[1]
     assert [(use["name"], use["area"]) for use in report["findings"] if use["status"] == "supplied"] == [
-        (".as_matrix", "pandas")
+        (".as_matrix", "pandas"),
+        (".iteritems()", "python2"),
     ]
     assert "--python2" not in report["command"]
 
@@ -134,3 +135,41 @@ def test_migrated_code_keeps_the_old_members_of_pandas(folder):
 def test_migrate_lists_what_only_the_launcher_repairs(folder, name, source, said):
     folder.write(name, source)
     assert [left["name"] for left in folder.json("migrate", ".")[1]["by_hand"]] == [said]
+
+
+@pytest.mark.parametrize("date, status", [("", "differs"), ("2018-04-10", "supplied"), ("2020-06-01", None)])
+def test_the_codes_date_decides_on_a_changed_default(folder, site, date, status):
+    site.install("PIL", "8.0.0")
+    site.install("sklearn", "0.24.0")
+    folder.write("tf1compat.toml", "version = 1\n" + f"[environment]\nas_of = {date}" * bool(date))
+    source = """\
+        import PIL.Image; from sklearn.svm import SVC
+        image.resize(size); SVC(C=2)
+        image.resize(size, 2); image.resize(size, resample=2); SVC(gamma=1)
+    """
+    folder.write("script.py", source)
+    findings = folder.json("scan", ".")[1]["findings"]
+    told = [(use["line"], use["name"], use["status"]) for use in findings if use["status"] != "works"]
+    assert told == [(2, "PIL.Image.Image.resize", status), (2, "sklearn.svm.SVC", status)] * bool(status)
+    assert len(folder.json("migrate", ".")[1]["by_hand"]) == 2 * (status == "supplied")
+
+
+def test_writing_into_the_values_of_a_frame_is_named(folder, site):
+    site.install("pandas", "3.0.0")
+    source = "import pandas, numpy\nframe.values[0] = 1\nnumpy.random.shuffle(frame.values)\nframe.values[0]"
+    assert remarks(folder, source) == [(2, "writing into .values"), (3, "writing into .values")]
+
+
+def test_neither_a_method_nor_setup_py_asks_for_python_2(folder):
+    folder.write("train.py", "import pandas\nfor key, value in row.iteritems(): print(1 / 2)")
+    folder.write("setup.py", "print 'building'")
+    assert "--python2" not in folder.json("scan", ".")[1]["command"]
+    assert needs(".").python2_files == []
+
+
+def test_a_package_that_the_project_does_without_is_not_promised(folder, site):
+    site.hide("dlib")
+    folder.write("tf1compat.toml", 'version = 1\n[environment]\nwithout = ["dlib"]')
+    folder.write("train.py", "import dlib")
+    (finding,) = folder.json("scan", ".")[1]["findings"]
+    assert "`without`" in finding["way_out"]

@@ -71,6 +71,13 @@ def test_installed_old_libraries_are_included(folder, site):
     assert folder.json("scan", ".")[1]["command"].endswith(f" run {flags} train.py")
 
 
+@pytest.mark.parametrize("numpy, is_included", [("1.23.5", False), ("1.24.0", True)])
+def test_numpys_release_has_a_say_in_what_is_included(folder, site, numpy, is_included):
+    site.install("networkx", "2.4"), site.install("numpy", numpy)
+    folder.write("train.py", "import networkx")
+    assert ("--include networkx" in folder.json("scan", ".")[1]["command"]) == is_included
+
+
 def test_an_environment_in_the_project_is_named(folder, monkeypatch):
     folder.write("train.py", DONE)
     monkeypatch.setattr(sys, "prefix", str(folder.path / ".venv-tf1"))

@@ -15,7 +15,7 @@ _PICKLES = "Loading pickles can run any code. If you trust the file, use `tf1com
 _INCLUDE = "{} is restored for your own code only: if an old library needs it, add --include PACKAGE."
 
 _BY_MESSAGE = [
-    (rf"has no attribute '({'|'.join(sorted(table.PYTHON2_METHODS))}|next|func_name|im_func)'", _PYTHON2),
+    (r"has no attribute '(next|func_name|im_func)'", _PYTHON2),
     (r"'dict_(keys|values|items)' object (is not subscriptable|does not support|has no attribute)", _PYTHON2),
     (r"'(map|filter|zip)' (object is not subscriptable|object has no attribute|has no len)", _PYTHON2),
     (r"'range' object (does not support item|doesn't support item|has no attribute)", _PYTHON2),

@@ -11,6 +11,7 @@ from typing import Callable, List, Optional, Tuple
 
 import numpy as np
 
+from tf1compat._neighbours import era
 from tf1compat._neighbours.kinds import Argument, Array, ArrayLike, DTypeLike, File, Function, Note
 
 _RAGGED = "ragged sequences become an array of objects"
@@ -327,5 +328,18 @@ def in_double_precision(real: Function, note: Note) -> Function:
             note("computes in double precision")
             a = a.astype(np.promote_types(a.dtype, np.float64))
         return real(a, *arguments, **options)
+
+    return adapted
+
+
+def linspace(real: Function, note: Note) -> Function:
+    """Before 1.16, an end that was an array of one element added no axis."""
+
+    def adapted(start: ArrayLike, stop: ArrayLike, *arguments: object, **options: object) -> Array:
+        shapes = {np.shape(start), np.shape(stop)} if era.is_before("2019-01-14") else set()
+        if "axis" not in options and shapes - {()} == {(1,)}:
+            note("an array of one element is a number")
+            start, stop = np.ravel(start)[0], np.ravel(stop)[0]
+        return real(start, stop, *arguments, **options)
 
     return adapted

@@ -1,10 +1,12 @@
 """pandas's removed functions, and adapters for those that take less than in 0.24. See `numpy_calls` for the form."""
 
 import re
+from collections.abc import Mapping
 from typing import Optional
 
 import numpy as np
 
+from tf1compat._neighbours import era
 from tf1compat._neighbours.kinds import Argument, Array, ArrayLike, Function, Namespace, Note, Table
 from tf1compat._neighbours.optional import needed
 
@@ -47,6 +49,8 @@ def read_csv(real: Function, note: Note) -> Function:
             warns = options.pop("warn_bad_lines", True)
             if not options.pop("error_bad_lines", True):
                 options["on_bad_lines"] = "warn" if warns else "skip"
+        if RELEASE >= (2, 0):
+            _keep_the_word_none(options)
         squeeze, prefix = options.pop("squeeze", False), options.pop("prefix", None)
         parser = options.pop("date_parser", None) if RELEASE >= (2, 0) else None
         dates = options.pop("parse_dates", False) if parser else False
@@ -67,6 +71,27 @@ def read_csv(real: Function, note: Note) -> Function:
         return finished(table) if isinstance(table, pd.DataFrame) else map(finished, table)
 
     return adapted
+
+
+def _keep_the_word_none(options: Namespace) -> None:
+    own = options.get("na_values")
+    if options.get("keep_default_na", True) and not isinstance(own, dict):
+        listed = [] if own is None else own if pd.api.types.is_list_like(own) else [own]
+        usual = needed("pandas._libs.parsers").STR_NA_VALUES - {"None"}
+        options.update(keep_default_na=False, na_values=[*usual, *listed])
+
+
+def in_nanoseconds(times: Table) -> Table:
+    """The only unit that there was, which shows when times become integers."""
+    holder = times.dt if isinstance(times, pd.Series) and times.dtype.kind in "Mm" else times
+    try:
+        return holder.as_unit("ns") if hasattr(holder, "as_unit") else times
+    except ValueError:  # too far from 1970
+        return times
+
+
+def to_datetime(real: Function, note: Note) -> Function:
+    return lambda *arguments, **options: in_nanoseconds(real(*arguments, **options))
 
 
 def _parse_dates(table: Table, dates: Argument, parser: Function, index_col: Argument) -> None:
@@ -94,10 +119,21 @@ def read_excel(real: Function, note: Note) -> Function:
     return adapted
 
 
+def _are_unaligned(tables: Argument, axis: object) -> bool:
+    other_axis = int(axis in (0, "index"))
+    labels = [table.axes[other_axis] for table in tables if len(getattr(table, "axes", ())) > other_axis]
+    return any(not found.equals(labels[0]) for found in labels)
+
+
 def concat(real: Function, note: Note) -> Function:
     def adapted(
-        objs: object, axis: object = 0, join: str = "outer", join_axes: Argument = None, **options: object
+        objs: Argument, axis: object = 0, join: str = "outer", join_axes: Argument = None, **options: object
     ) -> Table:
+        if join == "outer" and era.old_defaults("pandas.concat", RELEASE, 0, options):
+            objs = objs if isinstance(objs, (Mapping, pd.DataFrame, pd.Series)) else list(objs)
+            if _are_unaligned(objs.values() if isinstance(objs, Mapping) else objs, axis):
+                note("sorts labels that differ")
+                options["sort"] = True
         joined = real(objs, axis=axis, join=join, **options)
         if join_axes is None:
             return joined

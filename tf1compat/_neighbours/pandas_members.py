@@ -11,7 +11,7 @@ from tf1compat import _patches
 from tf1compat._neighbours import members
 from tf1compat._neighbours.kinds import Argument, Array, Function, Table
 from tf1compat._neighbours.optional import needed
-from tf1compat._neighbours.pandas_calls import RELEASE, frequency, pd, renamed
+from tf1compat._neighbours.pandas_calls import RELEASE, frequency, in_nanoseconds, pd, renamed
 
 _NUMERIC = "kurt mean median prod sem skew std var".split()
 #: The order of the arguments that can now only be named.
@@ -200,6 +200,33 @@ def _apply(real: Function, table: Table, *arguments: object, **options: object) 
     return real(table, *arguments, **options)
 
 
+def _replace_text(real: Function, texts: object, *arguments: object, **options: object) -> Table:
+    """A pattern was a regular expression, unless it was one character."""
+    options.update(zip(["pat", "repl", "n", "case", "flags", "regex"], arguments))
+    pattern = options.get("pat")
+    if not isinstance(pattern, dict):
+        is_character = isinstance(pattern, str) and len(pattern) == 1
+        options.setdefault("regex", not is_character or callable(options.get("repl")))
+    return real(texts, **options)
+
+
+def _sum_groups(real: Function, groups: Table, *arguments: object, **options: object) -> Table:
+    """Text was left out, unless there was nothing else."""
+    if not arguments and groups._obj_with_exclusions.select_dtypes(["number", "bool"]).shape[1]:
+        options.setdefault("numeric_only", True)
+    return real(groups, *arguments, **options)
+
+
+def _value_counts(real: Function, series: Table, *arguments: object, **options: object) -> Table:
+    return real(series, *arguments, **options).rename_axis(None).rename(series.name)
+
+
+def _astype(real: Function, series: Table, *arguments: object, **options: object) -> Table:
+    converted = real(series, *arguments, **options)
+    is_count = series.dtype.kind in "Mm" and converted.dtype.kind in "iu"
+    return real(in_nanoseconds(series), *arguments, **options) if is_count else converted
+
+
 def _take_positions() -> None:
     """`series[0]` was its first item, unless the labels are numbers."""
     by_label = pd.Series.__getitem__
@@ -270,6 +297,9 @@ def _adapt_changed() -> None:
     for name in ("mean", "median", "std", "var"):
         members.adapt(needed("pandas.core.groupby").DataFrameGroupBy, name, _of_numbers)
     members.adapt(pd.DataFrame, "apply", _apply)
+    members.adapt(needed("pandas.core.groupby").DataFrameGroupBy, "sum", _sum_groups)
+    members.adapt(pd.Series.str, "replace", _replace_text)
+    members.adapt(pd.Series, "value_counts", _value_counts)
 
 
 _add_removed()
@@ -283,3 +313,7 @@ if RELEASE >= (2, 0):
     _adapt_changed()
 if RELEASE >= (3, 0):
     _take_positions()
+    members.adapt(pd.Series, "astype", _astype)
+    # Text has the dtype `object` again.
+    _patches.record("old neighbours")
+    pd.set_option("future.infer_string", False)

@@ -2,12 +2,14 @@
 
 from typing import Tuple
 
-from tf1compat._neighbours import members
+from tf1compat._catalog.python_names import defaults
+from tf1compat._neighbours import era, members
 from tf1compat._neighbours.kinds import Argument, ArrayLike, Function
 from tf1compat._neighbours.optional import needed
 
 Image, ImageDraw, ImageFont = (needed(f"PIL.{name}") for name in ("Image", "ImageDraw", "ImageFont"))
 Size = Tuple[int, int]
+_RELEASE = (int(needed("PIL").__version__.partition(".")[0]),)
 
 
 def _getsize(font: Argument, text: str, *arguments: object, stroke_width: int = 0, **options: object) -> Size:
@@ -44,6 +46,11 @@ def _rectangle(real: Function, draw: object, xy: ArrayLike, *arguments: object, 
         real(draw, [left, top, right, bottom], *arguments, **options)
 
 
+def _resize(real: Function, image: object, *arguments: object, **options: object) -> object:
+    return real(image, *arguments, **options, **era.old_defaults(defaults.RESIZE, _RELEASE, len(arguments), options))
+
+
+members.adapt(Image.Image, "resize", _resize)
 members.add(Image.Image, tostring=Image.Image.tobytes, fromstring=Image.Image.frombytes)
 members.add(ImageDraw.ImageDraw, textsize=_textsize, multiline_textsize=_multiline_textsize)
 members.adapt(ImageDraw.ImageDraw, "rectangle", _rectangle)

@@ -24,13 +24,21 @@ def text_of(value: object) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
+def _write(sink: File, text: str) -> None:
+    try:
+        sink.write(text)
+    except UnicodeEncodeError:
+        sink.flush()
+        sink.buffer.write(python2_strings.as_bytes(text))
+
+
 def print_statement(stream: File, values: Sequence[object], ends_line: bool) -> None:
     stream = sys.stdout if stream is None else stream
     is_open = _OPEN_LINES.pop(id(stream), None) is not None
     sink = python2_strings.taking_text(stream)
     for value in values:
         text = text_of(value)
-        sink.write(" " + text if is_open else text)
+        _write(sink, " " + text if is_open else text)
         is_open = not (isinstance(value, (str, bytes)) and text[-1:] in tuple("\t\n\r\f\v"))
     if ends_line:
         sink.write("\n")
@@ -60,7 +68,9 @@ def ord(character: Union[str, bytes, int]) -> int:
 
 
 def open(name: File, mode: str = "r", buffering: int = -1, *arguments: Argument, **options: Argument) -> File:
-    """Text could be unbuffered too."""
+    """Text could be unbuffered too, and hold any bytes."""
+    if "b" not in mode and not arguments and "encoding" not in options:
+        options.setdefault("errors", "surrogateescape")
     return builtins.open(name, mode, 1 if buffering == 0 and "b" not in mode else buffering, *arguments, **options)
 
 

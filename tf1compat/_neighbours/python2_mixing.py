@@ -7,7 +7,7 @@ come from something that gives bytes.
 import ast
 from typing import Any, Iterator, Optional, Set, Tuple
 
-from tf1compat._neighbours.trees import RUNTIME, expression, key_of, last_name, placed, string_of
+from tf1compat._neighbours.trees import RUNTIME, expression, key_of, last_name, placed, runtime_call, string_of
 
 _GIVE_BYTES = frozenset(
     """BytesIO GzipFile SerializeToString as_bytes b64decode b64encode check_output chr communicate decompress digest
@@ -18,6 +18,8 @@ _FINDING = frozenset("count get has_key index pop remove setdefault".split())
 _OF_STRINGS = "endswith find lstrip partition replace rfind rpartition rsplit rstrip split startswith strip".split()
 _MIXING = """BytesIO b64encode compress crc32 dumps findall finditer frombuffer fromstring match md5 search sendall sha1
     sha256 sub subn unpack update urlsafe_b64encode write""".split()
+_ITERATING = frozenset("Counter enumerate frozenset list set sorted tuple zip".split())
+_OF_SETS = frozenset("difference intersection isdisjoint issubset issuperset symmetric_difference union".split())
 #: A function's name, and what in `python2_strings` calls it.
 _ROUTES = {
     **dict.fromkeys([*_OF_STRINGS, *_MIXING], "mixing"),
@@ -43,6 +45,10 @@ def _is_no_string(node: ast.AST) -> bool:
     if isinstance(node, ast.Call):
         return last_name(node.func) in ("float", "int", "len", "ord", "type")
     return isinstance(node, ast.UnaryOp) or not isinstance(_value(node), (ast.AST, str, bytes))
+
+
+def _is_number(node: ast.AST) -> bool:
+    return not isinstance(node, ast.BinOp) and _is_no_string(node)
 
 
 def _bindings(tree: ast.Module) -> Iterator[Tuple[Any, ast.AST]]:
@@ -91,6 +97,7 @@ class Mixer(ast.NodeTransformer):
     def __init__(self, tree: ast.Module) -> None:
         self.read = _Origins(tree, _GIVE_BYTES)
         self.fetched = _Origins(tree, _GIVE_BYTES | _FETCHES)
+        self.patterns = _Origins(tree, frozenset(["re"]))
         self.reads_bytes = self.read.reach(tree)
 
     @staticmethod
@@ -98,6 +105,10 @@ class Mixer(ast.NodeTransformer):
         call = expression(f"{RUNTIME}.strings.{function}()", where)
         call.args = list(arguments)
         return call
+
+    @staticmethod
+    def _members(node: ast.expr) -> ast.Call:
+        return runtime_call("sets.members", node, node)
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         left, right = node.left, node.comparators[0]
@@ -121,7 +132,12 @@ class Mixer(ast.NodeTransformer):
         elif isinstance(node.op, ast.Mod) and not _is_no_string(node.left):
             if _is_string(node.left) or isinstance(node.right, ast.Tuple) or self.fetched.reach(node.right):
                 function = "interpolate"
+        sides = (node.left, node.right)
+        may_be_sets = isinstance(node.op, (ast.BitAnd, ast.BitOr, ast.BitXor, ast.Sub)) and self.reads_bytes
+        may_be_sets = may_be_sets and any(map(self.read.reach, sides)) and not any(map(_is_number, sides))
         self.generic_visit(node)
+        if may_be_sets:
+            node.left = self._members(node.left)
         return self._call(function, node, node.left, node.right) if function else node
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
@@ -153,8 +169,23 @@ class Mixer(ast.NodeTransformer):
 
     visit_comprehension = visit_For
 
+    def _route_operands(self, node: Any) -> None:
+        name, owner = last_name(node.func), getattr(node.func, "value", None)
+        if name in _ITERATING:
+            node.args = [
+                self._call("characters", item, item)
+                if not isinstance(item, ast.Starred) and self.read.reach(item)
+                else item
+                for item in node.args
+            ]
+        elif owner and name in _OF_SETS and self.read.reach(node):
+            node.func.value = self._members(owner)
+        elif owner and name == "split" and self.patterns.reach(owner):
+            node.func.value = self._call("splitting", owner, owner)
+
     def visit_Call(self, node: Any) -> ast.expr:
         self.generic_visit(node)
+        self._route_operands(node)
         if last_name(getattr(node.func, "value", node)) == RUNTIME:
             return node
         name, is_method = last_name(node.func), isinstance(node.func, ast.Attribute)

@@ -106,6 +106,34 @@ def _leak_comprehension_variables(scope: ast.AST) -> None:
                 block[index:index] = statements("__leaked__ = {}", statement)
 
 
+class _ClassVariables(ast.NodeTransformer):
+    """A list comprehension in a class body saw the variables of the class."""
+
+    def __init__(self) -> None:
+        self.bound: Set[str] = set()
+
+    def hand_over(self, scope: ast.ClassDef) -> None:
+        for statement in scope.body:
+            if isinstance(statement, (ast.ClassDef, ast.FunctionDef)):
+                self.bound.add(statement.name)
+            elif isinstance(statement, ast.Delete):
+                self.bound -= _names(statement)
+            else:
+                self.visit(statement)
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        if isinstance(node, ast.ListComp):
+            names = ", ".join(sorted(_names(node) & self.bound))
+            call = expression(f"(lambda {names}: 0)({names})", node)
+            call.func.body = node
+            return call if names else node
+        if isinstance(node, ast.Assign):
+            node.value = self.visit(node.value)  # type: ignore[assignment]
+            self.bound.update(*(_names(target) for target in node.targets if not isinstance(target, ast.Subscript)))
+            return node
+        return node if isinstance(node, SCOPES) else self.generic_visit(node)
+
+
 class _Translator(rewrite.Repairer):
     attributes = rewrite.ATTRIBUTES | table.PYTHON2_ATTRIBUTES
     builtins = rewrite.BUILTINS | table.PYTHON2_BUILTINS
@@ -116,6 +144,8 @@ class _Translator(rewrite.Repairer):
         self.futures = python2_syntax.futures(tree)
         self.folder = os.path.dirname(os.path.abspath(path))
         self.depth = 0
+        #: Code that also runs on Python 3 tells bytes from text by itself.
+        self.knows_bytes = any(last_name(node) in ("bytes", "binary_type", "PY2", "PY3") for node in ast.walk(tree))
         self.divisions = 0  # that may be of integers
 
     def visit_Try(self, node: ast.Try) -> ast.stmt:
@@ -156,6 +186,11 @@ class _Translator(rewrite.Repairer):
         elif name in ("eval", "exec") and node.args and not isinstance(node.args[0], ast.Starred):
             inherited = [expression(repr(value), node) for value in (name, sorted(self.futures))]
             node.args[0] = self.call("executable", node.args[0], node.args[0], expression(name, node), *inherited)
+            if name == "exec" and len(node.args) == 1 and self.depth:
+                node.args[0] = self.call("in_function", node.args[0], node.args[0])
+        elif name == "isinstance" and len(node.args) == 2 and not self.knows_bytes:
+            kinds = node.args[1].elts if isinstance(node.args[1], ast.Tuple) else node.args
+            kinds[:] = [self.call("string_kinds", kind, kind) if last_name(kind) == "str" else kind for kind in kinds]
         elif name in ("range", "xrange"):
             node.args = [self._whole(argument) for argument in node.args]
         return node
@@ -195,6 +230,7 @@ class _Translator(rewrite.Repairer):
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.stmt:
         self.generic_visit(node)
+        _ClassVariables().hand_over(node)
         members = {statement.name for statement in node.body if isinstance(statement, ast.FunctionDef)}
         for statement in node.body:
             if isinstance(statement, ast.Assign):

@@ -2,6 +2,7 @@
 
 import ast
 import codecs
+import dis
 import functools
 import math
 import numbers
@@ -12,8 +13,9 @@ import re
 import sys
 import types
 from collections.abc import ItemsView, KeysView, Mapping, ValuesView
-from typing import Callable, Dict, Iterable, List, Optional, Tuple, Union
+from typing import Callable, Dict, Iterable, List, Optional, Set, Tuple, Union
 
+from tf1compat import errors
 from tf1compat._catalog import python_names as table
 from tf1compat._neighbours import (
     modules,
@@ -26,6 +28,7 @@ from tf1compat._neighbours import (
     runtime,
     source,
 )
+from tf1compat._neighbours import python2_sets as sets  # noqa: F401
 from tf1compat._neighbours import python2_strings as strings
 from tf1compat._neighbours.indexing_runtime import (  # noqa: F401
     REFUSALS,
@@ -40,7 +43,7 @@ from tf1compat._neighbours.indexing_runtime import (  # noqa: F401
 from tf1compat._neighbours.kinds import File, Function, Getter, Namespace, Operand
 from tf1compat._neighbours.one_element import convertible, formattable, scalar  # noqa: F401
 from tf1compat._neighbours.python2_builtins import exception, print_statement  # noqa: F401
-from tf1compat._neighbours.runtime import decoder  # noqa: F401
+from tf1compat._neighbours.runtime import decoder, translating  # noqa: F401
 
 
 def define(names: Iterable[str]) -> None:
@@ -85,6 +88,29 @@ def executable(code: Union[str, bytes, File], function: Function, mode: str, fut
     if mode == "exec":
         return source.compile_source((future + code).encode(), "<string>", True)
     return _evaluable(future, code.strip())
+
+
+def _operands(code: types.CodeType, operation: str) -> Set[str]:
+    return {step.argval for step in dis.get_instructions(code) if step.opname == operation}
+
+
+def in_function(code: object) -> object:
+    """For `exec` without a namespace, whose assignments no longer reach the variables of its function."""
+    if isinstance(code, types.CodeType):
+        caller = sys._getframe(1).f_code
+        seen = {*caller.co_varnames, *caller.co_cellvars, *_operands(caller, "LOAD_GLOBAL")} - {"__tf1compat__"}
+        lost = ", ".join(sorted(_operands(code, "STORE_NAME") & seen))
+        if lost:
+            raise errors.UnsupportedError(
+                f"In Python 3, `exec` cannot set a function's variables ({lost}). Write `name = eval(...)`, or give "
+                "`exec` a dict and read them from that."
+            )
+    return code
+
+
+def string_kinds(kind: object) -> object:
+    """For `isinstance(value, str)`."""
+    return (str, bytes) if kind is str else kind
 
 
 @functools.lru_cache(maxsize=256)
@@ -262,7 +288,9 @@ def _decode(text: str, encoding: str = "ascii", errors: str = "strict") -> Union
     name = encoding.replace("-", "_")
     if name in ("string_escape", "unicode_escape"):
         return text.encode("latin1", "backslashreplace").decode("unicode_escape", errors)
-    return codecs.decode(text.encode(), name) if name in ("base64", "hex") else text
+    if name in ("base64", "hex"):
+        return codecs.decode(text.encode(), name)
+    return strings.as_bytes(text).decode(encoding, errors) if runtime.has_raw_bytes(text) else text
 
 
 def _encode(value: Union[str, bytes], encoding: str = "utf-8", errors: str = "strict") -> Union[str, bytes]:

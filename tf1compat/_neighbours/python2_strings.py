@@ -7,7 +7,8 @@ import operator
 import re
 import sys
 import warnings
-from typing import Any, Iterable
+from types import SimpleNamespace
+from typing import Any, Iterable, List
 
 from tf1compat._neighbours.kinds import Argument, File, Function, Operand
 
@@ -88,7 +89,7 @@ def unequal(left: Operand, right: Operand) -> Operand:
 _HASHED: Any = (dict, set, frozenset, type({}.keys()))
 
 
-def _spelled(key: Operand, container: Operand) -> Operand:
+def spelled(key: Operand, container: Operand) -> Operand:
     """`key` as `container` has it."""
     if not isinstance(key, _STRINGS):
         return key
@@ -109,7 +110,7 @@ def is_in(key: Operand, container: Operand) -> bool:
             raise
     if not isinstance(key, _STRINGS):
         return False
-    twin = _spelled(key, container)
+    twin = spelled(key, container)
     return twin is not key and twin in container
 
 
@@ -118,7 +119,7 @@ def finding(*call: Argument, **options: object) -> object:
     method, *arguments = call
     if arguments and isinstance(arguments[0], _STRINGS):
         owner = method.args[0] if type(method) is functools.partial and method.args else getattr(method, "__self__", 0)
-        arguments[0] = _spelled(arguments[0], owner)
+        arguments[0] = spelled(arguments[0], owner)
     return method(*arguments, **options)
 
 
@@ -126,7 +127,7 @@ def get(container: Operand, key: object, *default: object) -> object:
     """`container.get(key)`, which is too common for the way through `finding`."""
     if type(container) is dict and key in container:
         return container[key]
-    return container.get(_spelled(key, container), *default)
+    return container.get(spelled(key, container), *default)
 
 
 class _Keyed:
@@ -135,15 +136,15 @@ class _Keyed:
 
     def __getitem__(self, key: Operand) -> object:
         if isinstance(self.container, dict):
-            return self.container[_spelled(key, self.container)]
+            return self.container[spelled(key, self.container)]
         item = self.container[key]
         return bytes([item]) if isinstance(item, int) else item
 
     def __setitem__(self, key: object, value: object) -> None:
-        self.container[_spelled(key, self.container)] = value
+        self.container[spelled(key, self.container)] = value
 
     def __delitem__(self, key: object) -> None:
-        del self.container[_spelled(key, self.container)]
+        del self.container[spelled(key, self.container)]
 
 
 def keyed(container: object) -> object:
@@ -265,6 +266,27 @@ class _Bytes:
 def given_text(value: object) -> object:
     """What to call a method of strings on, when its arguments are written out as text."""
     return _Bytes(value) if type(value) is bytes else value
+
+
+def _split(pattern: Argument, string: Operand, maxsplit: int = 0, flags: int = 0) -> List[object]:
+    """An empty match did not split."""
+    search, parts, start, position, splits = re.compile(pattern, flags).search, [], 0, 0, 0
+    while position < len(string) and (not maxsplit or splits < maxsplit):
+        match = search(string, position)
+        if match is None:
+            break
+        position = match.end() + (not match[0])
+        if match[0]:
+            parts += [string[start : match.start()], *match.groups()]
+            start, splits = position, splits + 1
+    return [*parts, string[start:]]
+
+
+def splitting(owner: object) -> object:
+    """What to call `split` on, where that may be the one of `re`."""
+    if isinstance(owner, re.Pattern):
+        return SimpleNamespace(split=lambda *arguments, **options: _split(owner, *arguments, **options))
+    return SimpleNamespace(split=_split) if owner is re else owner
 
 
 class _RowWriter:

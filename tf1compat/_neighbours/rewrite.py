@@ -18,7 +18,7 @@ def _names_in(modules: Iterable[str]) -> Set[str]:
 
 BUILTINS = _names_in(["__builtin__"])
 ATTRIBUTES = {*table.METHODS, *_names_in(table.NEVER_OVERLAID)}
-_TRIGGERS = BUILTINS | ATTRIBUTES | _PYTHON2_MODULES | _names_in(["itertools", "urllib"])
+_TRIGGERS = BUILTINS | ATTRIBUTES | _PYTHON2_MODULES | _names_in(["itertools", "urllib"]) | {"translate"}
 
 
 def may_need_repair(code: CodeType) -> bool:
@@ -69,6 +69,15 @@ def _python2_import(statement: ast.stmt) -> Optional[str]:
     return next((path for path in paths if path in _PYTHON2_MODULES or path in _PYTHON2_NAMES), None)
 
 
+def _probed_methods(node: ast.Try) -> List[ast.Attribute]:
+    """The methods of Python 2 whose absence the statement is ready for."""
+    parts = [part for statement in node.body for part in ast.walk(statement)] if node.handlers else []
+    is_expected = any(_catches(handler, "AttributeError") for handler in node.handlers)
+    called = set() if is_expected else {part.func for part in parts if isinstance(part, ast.Call)}
+    attributes = [part for part in parts if isinstance(part, ast.Attribute)]
+    return [part for part in attributes if part.attr in table.PYTHON2_METHODS and part not in called]
+
+
 class Repairer(ast.NodeTransformer):
     """Routes what may have been removed through the run-time module, which decides by the object at hand."""
 
@@ -83,6 +92,7 @@ class Repairer(ast.NodeTransformer):
         self.uses_runtime = False
         self.builtins_used: Set[str] = set()
         self.builtins_probed: Set[str] = set()
+        self.attributes_probed: Set[ast.AST] = set()
 
     def rewrite(self, tree: ast.Module) -> None:
         self.visit(tree)
@@ -111,7 +121,7 @@ class Repairer(ast.NodeTransformer):
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         self.generic_visit(node)
-        if node.attr in self.attributes and isinstance(node.ctx, ast.Load):
+        if node.attr in self.attributes and isinstance(node.ctx, ast.Load) and node not in self.attributes_probed:
             node.value = self.call("owner", node.value, node.value, expression(repr(node.attr), node.value))
         return node
 
@@ -127,6 +137,8 @@ class Repairer(ast.NodeTransformer):
         name = getattr(node.func, "id", None)
         if name == "unicode" and len(node.args) + len(node.keywords) > 1:
             node.func = self.call("decoder", node.func, node.func)
+        elif isinstance(node.func, ast.Attribute) and node.func.attr == "translate" and len(node.args) == 2:
+            node.func.value = self.call("translating", node.func.value, node.func.value)
         elif name in ("open", "file") or getattr(getattr(node.func, "value", None), "id", None) in ("io", "codecs"):
             self._drop_universal_newlines(node)
         elif self.meets_arrays and name in one_element.CONVERSIONS and len(node.args) == 1:
@@ -167,6 +179,7 @@ class Repairer(ast.NodeTransformer):
         if any(_catches(handler, "NameError") for handler in node.handlers) or self._only_names_one(node):
             for statement in node.body:
                 self.builtins_probed.update(getattr(part, "id", "") for part in ast.walk(statement))
+        self.attributes_probed.update(_probed_methods(node))
         if any(_has_fallback(handler) for handler in node.handlers):
             for index, statement in enumerate(node.body):
                 path = _python2_import(statement)

@@ -3,6 +3,8 @@
 import array
 import builtins
 import functools
+import operator
+import re
 import sys
 from types import ModuleType, SimpleNamespace
 from typing import Dict, Iterable, Optional, Union
@@ -21,7 +23,7 @@ from tf1compat._neighbours.indexing_runtime import (  # noqa: F401
     taking_lists,
     writing_through,
 )
-from tf1compat._neighbours.kinds import Array, Function, Getter
+from tf1compat._neighbours.kinds import Argument, Array, Function, Getter
 from tf1compat._neighbours.one_element import convertible, formattable, scalar  # noqa: F401
 
 
@@ -56,8 +58,15 @@ def _renamed(name: str) -> Getter:
     return lambda instance: getattr(instance, successor)
 
 
+def _iterating(name: str) -> Getter:
+    return _method(lambda mapping: iter(getattr(mapping, name)()))
+
+
 _GETTERS: Dict[str, Getter] = {
     **{name: _renamed(name) for name in table.METHODS},
+    **{f"iter{name}": _iterating(name) for name in ("items", "keys", "values")},
+    "has_key": _method(operator.contains),
+    "xreadlines": _method(iter),
     "itemset": _method(_itemset),
     "newbyteorder": _method(_newbyteorder),
     "ptp": _method(_ptp),
@@ -72,6 +81,8 @@ _CLASSES = {
     "ndarray": ("numpy", "ndarray generic"),
     "array.array": ("array", "array"),
     "spmatrix": ("scipy.sparse", "spmatrix"),
+    "dict": ("collections.abc", "Mapping"),
+    "file": ("io", "IOBase"),
     "Thread": ("threading", "Thread"),
     "Element": ("xml.etree.ElementTree", "Element ElementTree"),
     "ConfigParser": ("configparser", "RawConfigParser"),
@@ -119,6 +130,19 @@ def owner(instance: object, name: str) -> object:
     return holding(name, getter(instance))
 
 
+def translate(text: Union[str, bytes], table: Argument, deletechars: Union[str, bytes] = "") -> Union[str, bytes]:
+    """Python 2's, whose table may be None, and which deletes first."""
+    if isinstance(text, bytes):
+        return str(translate(text.decode("latin1"), table, deletechars)).encode("latin1")
+    kept = text.translate(dict.fromkeys(deletechars if isinstance(deletechars, bytes) else map(ord, deletechars)))
+    return kept if table is None else kept.translate(table)
+
+
+def translating(value: object) -> object:
+    """What to call `translate` on, with two arguments."""
+    return holding("translate", functools.partial(translate, value)) if isinstance(value, (str, bytes)) else value
+
+
 def define(names: Iterable[str]) -> None:
     """Gives the calling module the removed builtins that it uses, short of those that it has its own of."""
     namespace = sys._getframe(1).f_globals
@@ -127,8 +151,15 @@ def define(names: Iterable[str]) -> None:
             namespace[name] = modules.restore(f"__builtin__.{name}")
 
 
+def has_raw_bytes(text: str) -> bool:
+    """Whether it was read from a file that is not UTF-8."""
+    return not text.isascii() and re.search("[\udc80-\udcff]", text) is not None
+
+
 def _decode(value: Union[str, bytes], encoding: str = "ascii", errors: str = "strict") -> str:
-    return value if isinstance(value, str) else str(value, encoding, errors)
+    if isinstance(value, str) and not has_raw_bytes(value):
+        return value
+    return str(value.encode("utf-8", "surrogateescape") if isinstance(value, str) else value, encoding, errors)
 
 
 def decoder(function: Function) -> Function:

@@ -1,10 +1,12 @@
 """scikit-learn's removed functions and classes, and an adapter for the arguments of 0.19."""
 
 import inspect
-from typing import Optional
+from typing import Mapping, Optional
 
 import numpy as np
 
+from tf1compat._catalog.python_names import defaults
+from tf1compat._neighbours import era, sklearn_splits
 from tf1compat._neighbours.kinds import Argument, Array, ArrayLike, Function, Namespace, Note
 from tf1compat._neighbours.optional import needed
 
@@ -68,14 +70,31 @@ def _old_values(name: str, options: Namespace) -> None:
             options["max_features"] = "sqrt" if name.endswith("Classifier") else None
 
 
+def _old_folds(count: int, by_position: Mapping[str, object], options: Namespace) -> object:
+    is_classifier = _base.is_classifier({**by_position, **options}.get("estimator"))
+    return sklearn_splits.ClassByClassIfPossible(count) if is_classifier else count
+
+
 def old_arguments(real: Function, note: Note) -> Function:
     taken = inspect.signature(real).parameters
     order = _POSITIONAL.get(real.__name__, "").split()
+    path = ".".join([*real.__module__.split(".")[:2], real.__name__])
 
     def adapted(*arguments: object, **options: Argument) -> object:
         if len(arguments) <= len(order):
             arguments, options = (), {**dict(zip(order, arguments)), **options}
         _old_values(real.__name__, options)
+        old = era.old_defaults(path, _RELEASE, len(arguments), options)
+        deals_folds = old.pop(defaults.FOLDS, False) is None
+        if old:
+            note(f"has the defaults of the code's time for {', '.join(old)}")
+            options.update(old)
+        if deals_folds:
+            return sklearn_splits.ClassByClass(*arguments, **options)
+        if isinstance(options.get("cv"), int) and era.is_before(defaults.SKLEARN_0_22[1]):
+            options["cv"] = _old_folds(
+                options["cv"], inspect.signature(real).bind_partial(*arguments).arguments, options
+            )
         for name in options.keys() - taken.keys():
             note(f"takes `{name}`")
             if _RENAMED.get(name) in taken:

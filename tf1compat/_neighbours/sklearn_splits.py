@@ -9,6 +9,7 @@ from typing import Iterator, List, Optional, Tuple
 
 import numpy as np
 
+from tf1compat._neighbours import era
 from tf1compat._neighbours.kinds import Argument, Array, ArrayLike, Function, Namespace
 from tf1compat._neighbours.optional import needed
 
@@ -58,18 +59,44 @@ class KFold(_Folds):
         super().__init__(_deal(int(n), n_folds, shuffle, random_state))
 
 
-class StratifiedKFold(_Folds):
+def _deal_classes(y: Array, n_folds: int, shuffle: bool, random_state: object) -> Array:
     """Each class is dealt by itself, which today's splitter does not do."""
+    classes, sizes = np.unique(y, return_counts=True)
+    if sizes.max() < n_folds:
+        raise ValueError(f"No class has the {n_folds} members that {n_folds} folds need.")
+    folds = np.empty(len(y), int)
+    for label, size in zip(classes, sizes):
+        folds[y == label] = _deal(max(size, n_folds), n_folds, shuffle, random_state)[:size]
+    return folds
 
+
+class StratifiedKFold(_Folds):
     def __init__(self, y: ArrayLike, n_folds: int = 3, shuffle: bool = False, random_state: object = None) -> None:
         self.y = np.asarray(y)
-        classes, sizes = np.unique(self.y, return_counts=True)
-        if sizes.max() < n_folds:
-            raise ValueError(f"No class has the {n_folds} members that {n_folds} folds need.")
-        folds, draws = np.empty(len(self.y), int), _utils.check_random_state(random_state)
-        for label, size in zip(classes, sizes):
-            folds[self.y == label] = _deal(max(size, n_folds), n_folds, shuffle, draws)[:size]
-        super().__init__(folds)
+        super().__init__(_deal_classes(self.y, n_folds, shuffle, _utils.check_random_state(random_state)))
+
+
+def _has_classes(y: ArrayLike) -> bool:
+    return y is not None and needed("sklearn.utils.multiclass").type_of_target(y) in ("binary", "multiclass")
+
+
+class ClassByClass(_selection.StratifiedKFold):  # type: ignore[name-defined]
+    """`model_selection.StratifiedKFold` before 0.22."""
+
+    def _make_test_folds(self, X: ArrayLike, y: ArrayLike = None) -> Array:
+        if not _has_classes(y):
+            return super()._make_test_folds(X, y)  # to refuse it
+        # From 0.19 to 0.20, each class was shuffled from the same seed.
+        reseeds = era.is_before("2019-05-10") and not era.is_before("2017-08-11")
+        draws = self.random_state if reseeds else _utils.check_random_state(self.random_state)
+        return _deal_classes(np.ravel(y), self.n_splits, self.shuffle, draws)
+
+
+class ClassByClassIfPossible(ClassByClass):
+    """What a number of folds meant for a classifier."""
+
+    def split(self, X: ArrayLike, y: ArrayLike = None, groups: ArrayLike = None) -> Iterator[Split]:
+        return super().split(X, y) if _has_classes(y) else _selection.KFold(self.n_splits).split(X)
 
 
 def _shuffling(kind: str, n_iter: int, test_size: object, train_size: object, random_state: object) -> object:
@@ -127,7 +154,7 @@ def LeavePLabelOut(labels: ArrayLike, p: int) -> _Splits:
 def check_cv(cv: Argument, X: ArrayLike = None, y: ArrayLike = None, classifier: bool = False) -> Argument:
     if cv is not None and not isinstance(cv, (int, np.integer)):
         return cv
-    if classifier and needed("sklearn.utils.multiclass").type_of_target(y) in ("binary", "multiclass"):
+    if classifier and _has_classes(y):
         return StratifiedKFold(np.ravel(y), cv or 3)
     return KFold(X.shape[0] if hasattr(X, "shape") else len(X), cv or 3)
 

@@ -9,13 +9,13 @@ from tf1compat._redirect import settings
 
 
 def _activate(wanted: settings.Settings) -> None:
-    from tf1compat._neighbours import consent
+    from tf1compat._neighbours import consent, era
     from tf1compat._redirect import importlib_bootstrap, owners, reporting, sources
 
     settings.validate(wanted)
     is_first = settings.active is None
     settings.active = wanted
-    consent.to_pickles = wanted.allow_pickle
+    consent.to_pickles, era.date = wanted.allow_pickle, wanted.as_of
     owners.is_users_file.cache_clear()
     if is_first:
         sources.install()

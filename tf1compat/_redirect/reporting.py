@@ -60,6 +60,7 @@ def silence_deprecations() -> None:
     logging.getLogger("tensorflow").addFilter(_is_worth_logging)
     if not (settings.active and settings.active.show_deprecations):
         warnings.filterwarnings("ignore", r"(?s)`(tf|layer)\..* (is deprecated|will be removed)")
+        warnings.filterwarnings("ignore", "pkg_resources is deprecated")
         warnings.filterwarnings("ignore", r"(?s).*deprecated", module=r"(tensorflow|tensorflow_core|tf_keras|keras)\.")
 
 

@@ -24,6 +24,8 @@ class Settings(NamedTuple):
     plugins: Sequence[Tuple[str, Any]] = ()
     tf32: bool = False
     allow_pickle: bool = False
+    #: When the code was written, as in "2018-04-10"; empty where that is not known.
+    as_of: str = ""
 
 
 #: What is in force in this process; None where nothing is redirected.
@@ -54,6 +56,7 @@ def with_project(settings: Settings, project: Optional[_project.Project]) -> Set
         include=[*(name for name in project.include if name not in named), *settings.include],
         exclude=[*(name for name in project.exclude if name not in named), *settings.exclude],
         python2=settings.python2 or project.python2,
+        as_of=settings.as_of or _project.date_of(project),
     )
 
 

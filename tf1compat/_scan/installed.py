@@ -16,6 +16,7 @@ from tf1compat._scan import files
 
 _STANDARD_LIBRARY = os.path.dirname(os.path.realpath(os.__file__)) + os.sep
 _FILES_SAMPLED = 200
+_NEWEST = (sys.maxsize,)
 _TENSORFLOW1 = re.compile(
     rb"\btf\.(contrib\.|(get_variable|placeholder|Session|variable_scope)\()|tensorflow\.contrib\b"
 )
@@ -94,9 +95,10 @@ def needing_include(tops: Iterable[str]) -> List[str]:
         if top in seen or is_standard(top) or "-packages" not in _location(top):
             continue
         seen.add(top)
-        if top in releases.NEEDS_REPAIRS_BEFORE:
+        if top in releases.MAY_NEED_REPAIRS:
             is_bare = is_before("numpy", (1, 24)) and sys.version_info < (3, 9)
-            found += [top] if is_before(top, releases.NEEDS_REPAIRS_BEFORE[top]) and not is_bare else []
+            own, numpy = (release(name) or _NEWEST for name in (top, "numpy"))
+            found += [top] if releases.needs_repairs(top, own, numpy) and not is_bare else []
         elif packages.provider(top) in ("", *packages.TF1_LIBRARIES):
             sources = _sources(top)
             if _is_for_tensorflow1(top, sources):

@@ -1,5 +1,6 @@
 """What a folder of code asks of its environment."""
 
+import os
 from typing import Dict, FrozenSet, List, NamedTuple
 
 from tf1compat._scan import installed, survey, verdicts
@@ -18,7 +19,7 @@ class Imported(NamedTuple):
 
 class Needs(NamedTuple):
     imports: Dict[str, Imported]
-    #: The scripts and modules that need --python2.
+    #: The scripts and modules that need --python2. A setup.py is never run, and says nothing of the others.
     python2_files: List[str]
     #: As `scan` shows them: "tf.contrib.slim.conv2d", "keras.layers.Dense".
     tensorflow_names: FrozenSet[str]
@@ -42,7 +43,10 @@ def needs(folder: str, progress: survey.Progress = lambda done, total: None) -> 
             first = here if earlier.is_optional and not here.is_optional else earlier
             imports[use.top] = first._replace(modules=earlier.modules | modules)
     python2_files = [
-        report.path for report in found.files if any(verdict.needs_python2_flag for _, _, verdict in report.findings)
+        report.path
+        for report in found.files
+        if os.path.basename(report.path) != "setup.py"
+        and any(verdict.needs_python2_flag for _, _, verdict in report.findings)
     ]
     names = (verdict.name for verdict in found.tally if verdict.area == verdicts.TENSORFLOW)
     return Needs(imports, python2_files, frozenset(filter(_is_dotted, names)), found.unreadable)

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 from typing import Callable, Dict, FrozenSet, List, NamedTuple, Optional, Sequence, Set, Tuple
 
+from tf1compat import _project
 from tf1compat._catalog import packages, releases
 from tf1compat._catalog import python_names as table
 from tf1compat._scan import files
@@ -79,6 +80,8 @@ def added_to_path(path: str, content: bytes) -> List[str]:
 class Project:
     def __init__(self, paths: Sequence[str], exports_of: Callable[["Project", str], Exports]) -> None:
         self._paths, self._exports_of = paths, exports_of
+        self._files: Dict[str, Optional[_project.Project]] = {}
+        self._functions: Dict[str, bool] = {}
         self._patches: Optional[Dict[str, Set[str]]] = None
         self._exports: Dict[str, Exports] = {}
         self._found: Dict[Tuple[str, str, int], Optional[str]] = {}
@@ -196,6 +199,13 @@ class Project:
                 return False
         return self._defined[path].issuperset(name.encode() for name in names)
 
+    def file_of(self, path: str) -> Optional[_project.Project]:
+        """The `tf1compat.toml` that holds for a source file."""
+        folder = os.path.dirname(os.path.abspath(path))
+        if folder not in self._files:
+            self._files[folder] = _project.find(folder)
+        return self._files[folder]
+
     def patched_on(self, attribute: str) -> Set[str]:
         """The names of the objects on which some file sets it: "np" after `np.float = np.float32`."""
         if self._patches is None:
@@ -206,6 +216,15 @@ class Project:
                         owner, name = (group.decode() for group in groups if group)
                         self._patches.setdefault(name, set()).add(owner)
         return self._patches.get(attribute, set()) - {"cls", "self"}
+
+    def has_function(self, name: str) -> bool:
+        """Whether some file defines a function or a method of that name."""
+        if name not in self._functions:
+            self._functions[name] = False
+            for path in self._paths:
+                with contextlib.suppress(files.UnreadableError):
+                    self._functions[name] |= bool(re.search(rf"\bdef\s+{name}\b".encode(), files.read(path)))
+        return self._functions[name]
 
     def exports(self, path: str) -> Exports:
         if path not in self._exports:

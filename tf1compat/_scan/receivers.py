@@ -67,6 +67,9 @@ class Receivers:
             return _ARRAY if self.owner(node.left, asking) == _ARRAY else None
         return None
 
+    def parent(self, node: ast.AST) -> Optional[ast.AST]:
+        return self._parents.get(node)
+
     def _instance_of(self, maker: ast.expr) -> Optional[str]:
         path = self._paths.get(maker)
         if path is not None:

@@ -8,7 +8,7 @@ from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Set, Tuple
 from tf1compat._catalog import python_names as table
 from tf1compat._catalog import releases
 from tf1compat._catalog.rows import Entry
-from tf1compat._scan import calls, imports, numbers, parsing, receivers, statements, uses, verdicts
+from tf1compat._scan import calls, dict_methods, imports, numbers, parsing, receivers, statements, uses, verdicts
 from tf1compat._scan.edits import GAP, Editor, dotted
 from tf1compat._scan.imports import RESTORED
 from tf1compat._scan.project import Project
@@ -99,13 +99,15 @@ class _Rewriter:
         statements_to_rewrite: Dict[Any, List[str]] = {}
         for use in found:
             verdict = verdicts.judge(use.kind, use.paths, use.guard, use.need, False)
-            if verdict is not None and (verdict.needs_an_edit or verdict.needs_python2_flag):
+            if verdict is not None and verdict.needs_an_edit:
                 self._leave(
                     use,
                     verdict.subject or verdict.name,
                     f"{verdict.message} {verdict.way_out or 'Port it to Python 3.'}",
                 )
-            if objects and use.kind in (uses.METHOD, uses.NAMESAKE):
+            if objects and use.paths[0] in table.PYTHON2_METHODS:
+                self._rewrite_python2_method(use, objects)
+            elif objects and use.kind in (uses.METHOD, uses.NAMESAKE):
                 self._rewrite_method(use, objects.owner(use.node.value))
             elif use.kind != uses.IMPORT:
                 self._rewrite_use(use)
@@ -207,6 +209,10 @@ class _Rewriter:
             new = imports.new_module(use.paths[0])
             if new is not None and not self._is_idle(use):
                 self._leave(use, use.paths[0], f"is imported by name. Write importlib.import_module({new!r}).")
+        elif use.kind == uses.DEFAULT:
+            verdict = verdicts.of_defaults(use.paths, self.walker.date)
+            if verdict and verdict.status == verdicts.SUPPLIED:
+                self._leave(use, verdict.name, f"{verdict.message} Only `tf1compat run` gives that unasked.")
         elif use.paths == (numbers.PICKLED_LOAD,):
             self._leave(use, numbers.PICKLED_LOAD, "is refused. Pass allow_pickle=True if you trust the file.")
         elif use.paths == (uses.UNIVERSAL_NEWLINES,):
@@ -315,6 +321,17 @@ class _Rewriter:
             if name == "ptp" and self._rewrite_ptp(use.node.value):
                 return
         self._leave(use, f"{owner}.{name}", f"was removed. If the object here is one, write {successor}.")
+
+    def _rewrite_python2_method(self, use: Use, objects: receivers.Receivers) -> None:
+        name, project = use.paths[0], self.walker.project
+        if use.kind == uses.NAMESAKE or use.guard & verdicts.FOR_ANOTHER_PYTHON or use.call is None:
+            return
+        is_a_dicts = not project.has_function(name) and not project.patched_on(name)
+        edit = dict_methods.edit(self.editor, use.call, objects.parent(use.call)) if is_a_dicts else None
+        if edit:
+            self.editor.replace(*edit)
+        else:
+            self._leave(use, f".{name}()", f"is Python 2. If it is not your own, write {table.METHODS[name][1]}.")
 
     def _rewrite_ptp(self, array: ast.expr) -> bool:
         if not isinstance(array, ast.Name):

@@ -1,9 +1,9 @@
 """Walks a file's statements in order, binding names as Python would."""
 
 import ast
-import re
 from typing import Any, Callable, Dict, List, Optional, Set, Tuple
 
+from tf1compat import _project
 from tf1compat._catalog import python_names as table
 from tf1compat._neighbours import depth
 from tf1compat._scan import calls, files, guards, numbers, parsing, uses
@@ -11,7 +11,6 @@ from tf1compat._scan.project import Exports, Project, followed_packages
 from tf1compat._scan.scopes import Paths, Scope, catalog_path
 from tf1compat._scan.uses import Use
 
-_A_TABLE = re.compile(r"(?i)(^|_)(df|frame|series)\d*(_|$)")
 _BLOCK_FIELDS = ("body", "orelse", "cases")
 
 
@@ -40,6 +39,10 @@ class Walker(uses.ExpressionWalker):
             ast.With: self._with,
             getattr(ast, "TryStar", ast.Try): self._try,
         }
+
+    @property
+    def date(self) -> str:
+        return _project.date_of(self.project.file_of(self.path))
 
     def uses_in(self, tree: ast.Module) -> List[Use]:
         module = self.scope
@@ -74,8 +77,6 @@ class Walker(uses.ExpressionWalker):
             return is_sparse_file and receiver_name not in ("self", "todense", "sum", "mean", "mat", "matrix")
         if use.call is None:
             return False
-        if name == "iteritems" and _A_TABLE.search(receiver_name):
-            return not any(found.top == "pandas" for found in self.imports)
         if name in table.PYTHON2_METHODS:
             return len(use.call.args) == (name == "has_key")
         if name == "newbyteorder":
@@ -88,7 +89,7 @@ class Walker(uses.ExpressionWalker):
         name, receiver = use.paths[0], use.node.value
         receiver_name = getattr(receiver, "id", None) or getattr(receiver, "attr", "")
         is_ours = receiver_name == "self" or receiver_name.lower().endswith(("def", "proto"))
-        return not is_ours and any(found.top == uses.OF_PACKAGES[name] for found in self.imports)
+        return not is_ours and self.has_imported(uses.OF_PACKAGES[name])
 
     def _block(self, statements: List[Any]) -> None:
         for statement in statements:
@@ -193,6 +194,8 @@ class Walker(uses.ExpressionWalker):
                 self._assign_to(part, None, parts[index] if parts else fetched)
         else:
             self.walk(target)
+            if isinstance(target, ast.Subscript):
+                self.writes_into(target.value)
             owner = getattr(getattr(target, "value", None), "id", None)
             if isinstance(target, ast.Attribute) and owner and paths and _is_namespace(paths[0]):
                 self.scope.members[owner, target.attr] = paths

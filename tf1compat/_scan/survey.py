@@ -7,6 +7,7 @@ import os
 import re
 from typing import Callable, Counter, Dict, Iterable, Iterator, List, NamedTuple, Sequence, Set, Tuple
 
+from tf1compat import _project
 from tf1compat._catalog import python_names as table
 from tf1compat._neighbours import depth
 from tf1compat._scan import calls, files, guards, installed, notebooks, parsing, statements, uses, verdicts
@@ -97,7 +98,10 @@ class _Reader:
                 self.findings.append((cell, lines_before + line, verdicts.of_python2(what, in_notebook)))
             known = len(imports)
             for use in self.walker.uses_in(tree):
-                verdict = judge(use.kind, use.paths, use.guard, use.need, in_notebook)
+                if use.kind == uses.DEFAULT:
+                    verdict = verdicts.of_defaults(use.paths, self.walker.date)
+                else:
+                    verdict = judge(use.kind, use.paths, use.guard, use.need, in_notebook)
                 if verdict is not None:
                     self.findings.append((cell, lines_before + use.node.lineno, verdict))
             imports[known:] = [new._replace(line=lines_before + new.line, cell=cell) for new in imports[known:]]
@@ -151,7 +155,9 @@ def _absent(project: Project, report: FileReport) -> Iterator[Finding]:
             continue
         if not installed.find(use.top) and not project.owns(report.path, use.top):
             if not (use.guard & guards.BY_VERSION and installed.is_standard(use.top)):
-                yield use.cell, use.line, verdicts.of_absent(use.top)
+                held = project.file_of(report.path)
+                without = _project.texts(held.path, _project.environment_of(held), "without") if held else ()
+                yield use.cell, use.line, verdicts.of_absent(use.top, without)
 
 
 def _imported(project: Project, report: FileReport) -> Iterator[Tuple[Tuple[int, int], str]]:

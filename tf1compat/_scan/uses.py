@@ -6,6 +6,7 @@ from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set, Tuple
 
 from tf1compat._catalog import python_names as table
 from tf1compat._catalog import releases
+from tf1compat._catalog.python_names import defaults
 from tf1compat._scan import calls, guards, numbers
 from tf1compat._scan.project import followed_packages
 from tf1compat._scan.scopes import Paths, Scope, catalog_path, split_chain
@@ -16,6 +17,7 @@ IMPORT = "import"
 IMPORT_BY_STRING = "import by string"
 METHOD = "method"  # its path is the bare name of a method that some objects lost
 NAMESAKE = "namesake"  # the same, in a file that defines a function of that name
+DEFAULT = "default"  # its paths are a function, and the arguments with a changed default that the call leaves out
 PATTERN = "pattern"  # its path is one of the following
 
 SHUFFLE_REPEAT = "shuffle().repeat()"
@@ -23,10 +25,11 @@ FETCHED_SUM = "adding up fetched values"
 ARRAY_OF_TENSORS = "np.array of tensors"
 AXIS_FIRST = "tf.concat or tf.split with the axis first"
 UNIVERSAL_NEWLINES = "open() with mode U"
+WRITING_VALUES = "writing into .values"
 
 #: Attributes that a neighbour's objects lost, and that neighbour.
 OF_PACKAGES = {name: package for name, package in releases.ATTRIBUTES}
-_METHODS = frozenset([*table.METHODS, *table.PYTHON2_METHODS, *OF_PACKAGES])
+_METHODS = frozenset([*table.METHODS, *OF_PACKAGES])
 _ADAPTED = frozenset(path for path, row in table.NAMES.items() if row.when)
 _BY_KEYWORD = {path: row.most_positional for path, row in releases.NAMES.items() if row.most_positional is not None}
 _LOADS_BY_NAME = frozenset(
@@ -166,9 +169,31 @@ class ExpressionWalker:
         name = function.attr if type(function) is ast.Attribute else getattr(function, "id", "")
         if name in _TELLING_CALLS and (node.args or name == "repeat"):
             _TELLING_CALLS[name](self, node, paths)
+        if paths and paths[0] in defaults.DEFAULTS:
+            self._leans_on_defaults(paths[0], node)
         self.imports_by_name |= name in _LOADS_BY_NAME
         if not paths:
             self.pattern(self.numbers.in_call(node, name, self.scope), node)
+
+    def has_imported(self, package: str) -> bool:
+        return any(found.top == package for found in self.imports)
+
+    def _leans_on_defaults(self, path: str, call: ast.Call) -> None:
+        rows = defaults.left_out(path, len(call.args), [str(keyword.arg) for keyword in call.keywords])
+        if rows:
+            self.uses.append(Use(DEFAULT, (path, *(row.argument for row in rows)), call, self.guard))
+
+    def _resize(self, call: ast.Call, paths: Paths) -> None:
+        if not paths and isinstance(call.func, ast.Attribute) and self.has_imported("PIL"):
+            self._leans_on_defaults(defaults.RESIZE, call)
+
+    def writes_into(self, array: ast.expr) -> None:
+        if getattr(array, "attr", "") == "values" and self.has_imported("pandas"):
+            self.pattern(WRITING_VALUES, array)
+
+    def _shuffle(self, call: ast.Call, paths: Paths) -> None:
+        if paths == ("numpy.random.shuffle",):
+            self.writes_into(call.args[0])
 
     def _repeat(self, call: Any, paths: Paths) -> None:
         if calls.called_name(getattr(call.func, "value", None)) == "shuffle":
@@ -290,5 +315,7 @@ _TELLING_CALLS: Dict[str, Callable[[ExpressionWalker, ast.Call, Paths], None]] =
     "load": ExpressionWalker._load,
     "open": ExpressionWalker._open,
     "repeat": ExpressionWalker._repeat,
+    "resize": ExpressionWalker._resize,
+    "shuffle": ExpressionWalker._shuffle,
     "split": ExpressionWalker._axis_first,
 }

@@ -1,11 +1,13 @@
 """Sorts a use into works, supplied, differs or blocks, by the catalog."""
 
 import functools
-from typing import NamedTuple, Optional
+import re
+from typing import Collection, NamedTuple, Optional
 
 from tf1compat import _catalog
 from tf1compat._catalog import packages, releases
 from tf1compat._catalog import python_names as table
+from tf1compat._catalog.python_names import defaults
 from tf1compat._catalog.rows import Entry
 from tf1compat._scan import calls, guards, installed, numbers, uses
 from tf1compat._scan.scopes import Paths, catalog_path
@@ -18,6 +20,7 @@ ABSENT = "absent"  # its package is not installed
 RELEASE = "release"  # another release of its package has it
 AS_A_SCRIPT = "as a script"  # importing the file works
 ABOUT_PACKAGES = (ABSENT, RELEASE)
+FOR_ANOTHER_PYTHON = guards.PROBED | guards.FALLBACK | guards.BY_VERSION
 NOT_INSTALLED = "is not installed."
 NOT_IN_1_15 = "is not part of TensorFlow 1.15."
 
@@ -78,6 +81,7 @@ _PATTERNS = {
         DIFFERS,
         "is refused without `run --allow-pickle`, since a pickle can run code. Give that only if you trust the file.",
     ),
+    uses.WRITING_VALUES: ("pandas", DIFFERS, "raises an error under pandas 3. Assign through .iloc, or to a copy."),
     uses.ARRAY_OF_TENSORS: (TENSORFLOW, DIFFERS, "raises an error after 1.15. Keep the list, or use tf.stack."),
     uses.AXIS_FIRST: (TENSORFLOW, BLOCKS, "has the order of arguments from before 1.0, which fails on 1.15 too."),
     uses.UNIVERSAL_NEWLINES: ("stdlib", SUPPLIED, "was removed from Python."),
@@ -88,6 +92,7 @@ _SINCE = {
     ),
     numbers.PICKLED_LOAD: (1, 16, 3),
     numbers.SPARSE_ORDER: (1, 11),
+    uses.WRITING_VALUES: (3,),
 }
 _SETUP = "`tf1compat setup` builds an environment with"
 _WAYS_OUT = {uses.AXIS_FIRST: "Write tf.concat(values, axis), and tf.split(value, number, axis)."}
@@ -156,10 +161,35 @@ def _of_change(name: str, package: str, change: releases.Change, guard: int) -> 
     return _unless_probed(verdict, guard)
 
 
-def of_absent(top: str) -> Verdict:
+def _normalized(package: str) -> str:
+    return re.sub("[-_.]+", "-", package).lower()
+
+
+def of_defaults(paths: Paths, date: str) -> Optional[Verdict]:
+    """For a call that leaves out arguments whose default has changed. `date` is the code's, if that is known."""
+    path, package = paths[0], paths[0].partition(".")[0]
+    rows = [row for row in defaults.DEFAULTS[path] if row.argument in paths[1:] and date < row.date]
+    rows = [row for row in rows if not installed.is_before(package, row.since)]
+    if not rows:
+        return None
+    lost = [row for row in rows if row.until and not installed.is_before(package, row.until)]
+    told = lost if date and lost else rows
+    old = " and ".join(
+        "other folds" if row.argument == defaults.FOLDS else f"{row.argument}={row.old!r}" for row in told
+    )
+    message = f"had {old} before {package} {'.'.join(map(str, rows[0].since))} of {rows[0].date}."
+    if date and not lost:
+        return Verdict(path, package, SUPPLIED, message)
+    way_out = f"{_SETUP} an earlier release." if date else "`tf1compat setup` notes the code's date, which decides."
+    return Verdict(path, package, DIFFERS, message, way_out)
+
+
+def of_absent(top: str, without: Collection[str]) -> Verdict:
     package = packages.provider(top)
     if installed.is_standard(top):
         way_out = "It came with another Python, or for another system."
+    elif _normalized(package or top) in map(_normalized, without):
+        way_out = f"tf1compat.toml lists {package or top} under `without`. Install it by hand if the run needs it."
     elif package:
         way_out = f"{_SETUP} the packages that the code imports."
     else:
@@ -204,18 +234,15 @@ def _of_python(path: str, guard: int, need: int) -> Verdict:
     return Verdict(name, area, SUPPLIED, f"is now {successor}." if row.is_moved else "was removed.")
 
 
-def _of_method(name: str, guard: int, in_notebook: bool) -> Verdict:
+def _of_method(name: str, guard: int) -> Verdict:
     if name in uses.OF_PACKAGES:
         package = uses.OF_PACKAGES[name]
         return _of_change(f".{name}", package, releases.ATTRIBUTES[name, package], guard)
-    if name in table.PYTHON2_METHODS:
-        is_guarded = guard & (guards.PROBED | guards.FALLBACK | guards.BY_VERSION)
-        return (
-            Verdict(f".{name}()", PYTHON2, WORKS, "is guarded.")
-            if is_guarded
-            else of_python2(f".{name}()", in_notebook)
-        )
     owner, successor = table.METHODS[name]
+    if name in table.PYTHON2_METHODS:
+        if guard & FOR_ANOTHER_PYTHON:
+            return Verdict(f".{name}()", PYTHON2, WORKS, "is guarded.")
+        return Verdict(f".{name}()", PYTHON2, SUPPLIED, f"is now {successor}.")
     area = {"ndarray": "numpy", "spmatrix": "scipy"}.get(owner, "stdlib")
     return Verdict(f"{owner}.{name}", area, SUPPLIED, f"is now {successor}.")
 
@@ -232,10 +259,10 @@ def judge(kind: str, paths: Paths, guard: int, need: int, in_notebook: bool) -> 
     if kind == uses.PATTERN:
         proviso = FAILED_BEFORE * (paths[0] == uses.AXIS_FIRST)
         return Verdict(paths[0], *_PATTERNS[paths[0]], _WAYS_OUT.get(paths[0], ""), proviso=proviso)
-    if kind == uses.NAMESAKE:
+    if kind in (uses.NAMESAKE, uses.DEFAULT):
         return None
     if kind == uses.METHOD:
-        return _of_method(paths[0], guard, in_notebook)
+        return _of_method(paths[0], guard)
     is_import = kind in (uses.IMPORT, uses.IMPORT_BY_STRING)
     # Where an alias has several meanings, a name need not exist under each: the code picks one that has it.
     verdicts = [verdict for verdict in (_of_path(path, guard, need, is_import) for path in paths) if verdict]

@@ -20,7 +20,7 @@ from tf1compat._catalog.python_names.tables import (  # noqa: F401
 from tf1compat._catalog.rows import SUPPLIED, Entry
 
 #: The packages that have rows and are not part of Python.
-PACKAGES = frozenset("PIL gast h5py numpy pandas scipy sklearn tensorboard yaml".split())
+PACKAGES = frozenset("PIL gast h5py numba numpy pandas scipy sklearn tensorboard yaml".split())
 
 # fmt: off
 
@@ -64,10 +64,13 @@ METHODS = {
     "assertRaisesRegexp": ("TestCase", ".assertRaisesRegex()"),
     "assertRegexpMatches": ("TestCase", ".assertRegex()"),
     "assert_": ("TestCase", ".assertTrue()"),
+    "has_key": ("dict", "key in table"),
+    **{f"{how}{what}": ("dict", f".{what}()") for how in ("iter", "view") for what in ("items", "keys", "values")},
+    "xreadlines": ("file", "iter(file)"),
 }
 #: Modes of `open` that Python 3.11 dropped.
 UNIVERSAL_MODES = {"U": "r", "rU": "r", "Ur": "r", "rbU": "rb", "rUb": "rb", "rtU": "rt"}
-#: Methods that only `--python2` brings back.
+#: Those of Python 2, by which code also tells that it runs there.
 PYTHON2_METHODS = frozenset("has_key iteritems iterkeys itervalues viewitems viewkeys viewvalues xreadlines".split())
 #: What else code that is translated from Python 2 gets as it was there: builtins, attributes, and special methods.
 PYTHON2_BUILTINS = frozenset("chr filter input map open ord print range round sorted zip".split())

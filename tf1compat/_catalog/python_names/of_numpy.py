@@ -87,6 +87,7 @@ adapted("numpy.linalg", "lstsq", "numpy_calls.lstsq", (2,), f"{WITHOUT}rcond")
 adapted("numpy.linalg", "solve", "numpy_calls.solve", (2,))
 adapted("numpy.fft", "fft fft2 fftn ifft ifft2 ifftn irfft irfft2 irfftn rfft rfft2 rfftn",
          "numpy_calls.in_double_precision", (2,), ALWAYS)
+adapted("numpy", "linspace", "numpy_calls.linspace", (1, 16))
 adapted("numpy", "load", "numpy_files.load", (1, 16))
 adapted("numpy", "loadtxt", "numpy_files.loadtxt", (1, 23), "converters delimiter dtype")
 adapted("numpy", "genfromtxt", "numpy_files.genfromtxt", (2,), "converters dtype")

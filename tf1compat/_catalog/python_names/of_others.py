@@ -24,6 +24,9 @@ gone("tensorboard.plugins", "beholder debugger", "Write summaries instead.", MOD
 # gast 0.2
 ours("gast", "old_gast", "Bytes Ellipsis=EllipsisNode NameConstant Num Str")
 
+# Numba 0.48
+merged("numba", "decorators", "numba.core.decorators")
+
 # setuptools
 rewritten("", "pkg_resources", "old_pkg_resources")
 

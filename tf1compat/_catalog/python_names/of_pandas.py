@@ -24,5 +24,6 @@ adapted("pandas", "read_csv read_table", "pandas_calls.read_csv", (1, 0), """dat
 adapted("pandas", "read_excel", "pandas_calls.read_excel", (1, 0), "encoding parse_cols sheetname skip_footer")
 adapted("pandas", "concat", "pandas_calls.concat", (1, 0), "join_axes")
 adapted("pandas", "get_dummies", "pandas_calls.get_dummies", (2,), ALWAYS)
+adapted("pandas", "to_datetime", "pandas_calls.to_datetime", (3,))
 adapted("pandas", "date_range", "pandas_calls.date_range", (2,), "closed freq")
 # fmt: on

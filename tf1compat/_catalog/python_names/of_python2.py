@@ -32,6 +32,7 @@ moved("string", "builtins", """atof=float atoi=int atol=int maketrans=str.maketr
     lstrip=str.lstrip replace=str.replace rstrip=str.rstrip split=str.split strip=str.strip upper=str.upper""",
     python2=True)
 ours("string", "python2_names", "join", python2=True)
+ours("string", "runtime", "translate", python2=True)
 moved("urllib", "urllib.parse", "quote quote_plus unquote unquote_plus urlencode", python2=True)
 moved("urllib", "urllib.request", "getproxies pathname2url url2pathname urlcleanup urlopen urlretrieve", python2=True)
 moved("urllib", "urllib.error", "ContentTooShortError", python2=True)

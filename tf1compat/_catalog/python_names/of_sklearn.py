@@ -1,6 +1,7 @@
 """What scikit-learn has lost since 0.19."""
 
-from tf1compat._catalog.python_names.tables import MEMBERS, adapted, gone, merged, moved, ours, rewritten
+from tf1compat._catalog.python_names.defaults import DEFAULTS
+from tf1compat._catalog.python_names.tables import MEMBERS, NAMES, adapted, gone, merged, moved, ours, rewritten
 
 
 def _old_arguments(module: str, names: str, when: str = "") -> None:
@@ -56,4 +57,7 @@ _old_arguments("preprocessing", "MinMaxScaler OneHotEncoder label_binarize norma
                "categorical_features n_values sparse")
 _old_arguments("tree", "DecisionTreeClassifier DecisionTreeRegressor", "min_impurity_split presort")
 _old_arguments("utils.class_weight", "compute_class_weight")
+for _path in DEFAULTS:
+    if _path.startswith("sklearn.") and _path not in NAMES:
+        _old_arguments(*_path.partition(".")[2].rsplit(".", 1))
 # fmt: on
