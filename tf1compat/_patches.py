@@ -23,7 +23,7 @@ PATCHES: Dict[str, str] = {
     "gradients": "those that our ops lack are registered, and BlockLSTM's with peepholes stays on the CPU",
     "imports": "`__import__` and `importlib.import_module` give the user's code the view",
     "matplotlib preamble": "rcParams take a LaTeX preamble as a list",
-    "old neighbours": "for the user's frames, classes of pandas, Pillow and scikit-learn have their old members",
+    "old neighbours": "pandas, Pillow and scikit-learn show the user their old members; text columns are objects",
     "one Keras": "once Keras is used, `tf.layers` shares its counters, its variables to initialize and its `training`",
     "operation constructor": "`tf.Operation` takes a NodeDef, where it would abort the process",
     "optimizer notes": "an optimizer that the library has met carries one attribute of ours",

@@ -106,3 +106,18 @@ def test_the_methods_of_python_2s_dicts_need_no_flag():
 def test_a_probe_for_those_methods_finds_python_3(probe, handler):
     source = f"try:\n    {probe}\n    found = 2\n{handler}:\n    found = 3\nhas = hasattr({{}}, 'has_key')"
     assert [execute(source)[name] for name in ("found", "has")] == [3, False]
+
+
+@pytest.mark.parametrize(
+    "source, count",
+    [
+        ("half = [i / 2 for i in xrange(3, 4)][0]", 1),
+        ("half = [v / 2 for _, v in {1: 3}.iteritems()][0]", 1),
+        ("half = [i / 2.0 + 4 / 2 - 2 for i in xrange(3, 4)][0]", 0),
+        ("from __future__ import division\nhalf = [i / 2 for i in xrange(3, 4)][0]", 0),
+        ("import six\nfrom six.moves import xrange\nxrange(1), six.iteritems({})\nhalf = 3 / 2", 0),
+    ],
+)
+def test_a_division_that_python_2_rounded_down_is_reported(source, count, recwarn):
+    assert execute(source)["half"] == 1.5
+    assert sum("--python2" in str(warning.message) for warning in recwarn) == count

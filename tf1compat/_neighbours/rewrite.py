@@ -5,7 +5,7 @@ from types import CodeType
 from typing import Any, Iterable, List, Optional, Set, Union
 
 from tf1compat._catalog import python_names as table
-from tf1compat._neighbours import indexing, one_element
+from tf1compat._neighbours import doubtful_division, indexing, one_element
 from tf1compat._neighbours.trees import RUNTIME, expression, in_scope, prepend, runtime_call, statements, string_of
 
 _PYTHON2_NAMES = {path for path, row in table.NAMES.items() if row.python2}
@@ -89,7 +89,7 @@ class Repairer(ast.NodeTransformer):
     def __init__(self, tree: ast.Module) -> None:
         self.imported = one_element.imported_by(tree)
         self.meets_arrays = one_element.is_at_home_in(self.imported)
-        self.uses_runtime = False
+        self.uses_runtime = self.has_python2_method = False
         self.builtins_used: Set[str] = set()
         self.builtins_probed: Set[str] = set()
         self.attributes_probed: Set[ast.AST] = set()
@@ -122,6 +122,7 @@ class Repairer(ast.NodeTransformer):
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         self.generic_visit(node)
         if node.attr in self.attributes and isinstance(node.ctx, ast.Load) and node not in self.attributes_probed:
+            self.has_python2_method |= node.attr in table.PYTHON2_METHODS
             node.value = self.call("owner", node.value, node.value, expression(repr(node.attr), node.value))
         return node
 
@@ -200,6 +201,8 @@ def repair(tree: ast.Module) -> ast.Module:
     repairer = Repairer(tree)
     repairer.rewrite(tree)
     builtins = sorted(repairer.builtins_used - repairer.builtins_probed)
+    if builtins or repairer.has_python2_method:
+        repairer.uses_runtime |= doubtful_division.watch(tree, builtins, repairer.attributes_probed)
     if repairer.uses_runtime or builtins:
         lines = [f"import {table.OURS}runtime as {RUNTIME}"]
         if builtins:

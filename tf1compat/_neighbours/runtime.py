@@ -12,6 +12,7 @@ from typing import Dict, Iterable, Optional, Union
 from tf1compat import _repairs
 from tf1compat._catalog import python_names as table
 from tf1compat._neighbours import modules
+from tf1compat._neighbours.doubtful_division import quotient  # noqa: F401
 from tf1compat._neighbours.indexing_runtime import (  # noqa: F401
     REFUSALS,
     TEXT,

@@ -39,11 +39,11 @@ def is_python2(folder: Path, python2_files: Sequence[str]) -> Tuple[bool, str]:
 
 def known_includes(pins: Pins, libraries: Collection[str]) -> Dict[str, str]:
     """The modules to treat as the user's code, and why, as far as can be told before installing."""
-    found = {}
+    found, numpy = {}, Version(pins["numpy"]).release
     for module, name in packages.PROVIDERS.items():
         if name in libraries and name in pins:
             found[module.partition(".")[0]] = _IS_TENSORFLOW_CODE
-        elif name in pins and Version(pins[name]).release < releases.NEEDS_REPAIRS_BEFORE.get(module, ()):
+        elif name in pins and releases.needs_repairs(module, Version(pins[name]).release, numpy):
             found[module] = "it uses names that Python or NumPy has removed"
     return found
 
