@@ -107,12 +107,14 @@ def _variable(op: Op, assign: Op, is_trainable: bool) -> Variable:
 
 def _fill_tables(graph: Graph, tables: List[Message], contents: Contents) -> List[Op]:
     fills = []
-    # Nodes with the same shared name are one table.
-    for node in {node.attr["shared_name"].s: node for node in tables}.values():
-        keys, values = (
+    entries: Dict[bytes, List[Tensor]] = {}
+    # Nodes with the same shared name are one table in a session, but TensorFlow 2's loader gives each its own.
+    for node in tables:
+        shared_name = node.attr["shared_name"].s
+        keys, values = entries[shared_name] = entries.get(shared_name) or [
             tf.constant(array, tf.as_dtype(node.attr[kind].type), array.shape, f"{node.name}/{kind.split('_')[0]}s")
             for array, kind in zip(contents[node.name], ("key_dtype", "value_dtype"))
-        )
+        ]
         fill = tf.raw_ops.LookupTableImportV2 if node.op.endswith("V2") else tf.raw_ops.LookupTableImport
         fills.append(fill(table_handle=graph.get_tensor_by_name(f"{node.name}:0"), keys=keys, values=values))
     return fills
