@@ -94,6 +94,63 @@ def test_without_names_the_likely_ones_are_listed(export):
     assert "logits  (Identity, float32, [?, 2])" in outputs and "gradients" not in said and "save/" not in said
 
 
+def test_the_list_leads_with_what_the_loss_is_given(export):
+    def build():
+        features, labels = tf.placeholder(tf.float32, [None, 3]), tf.placeholder(tf.float32, [None, 3])
+        scores = tf.matmul(tf.sigmoid(tf.matmul(features, tf.eye(3)), "gate"), tf.eye(3), name="second")
+        tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits_v2(labels, scores), name="cost")
+        tf.argmax(labels, 1)
+
+    inputs, outputs = export(frozen(build), "new")[1].split("Likely outputs:\n")
+    assert "Placeholder  (Placeholder, float32, [?, 3]), read by MatMul" in inputs
+    assert [line.split()[0] for line in outputs.splitlines()] == ["second", "cost", "gate"]
+
+
+def test_the_list_has_a_slice_that_nothing_reads(export):
+    with tf.Graph().as_default():
+        tf.tanh(tf.placeholder(tf.float32, [None, 5, 3]))[:, -1]
+        tf.train.export_meta_graph("old.meta")
+    assert "strided_slice  (StridedSlice, float32, [?, 3])" in export("old.meta", "new")[1]
+
+
+@pytest.mark.parametrize("training", [True, False])
+def test_batch_norm_in_training_mode_is_pointed_out(export, training):
+    with tf.Graph().as_default(), tf.Session() as session:
+        rows = tf.placeholder(tf.float32, [None, 3])
+        for scope in ("unused", "norm"):
+            with tf.name_scope(scope):
+                stored = [tf.Variable(tf.ones(3), name=name) for name in ("moving_mean", "moving_variance")]
+                moments = tf.nn.moments(rows, [0]) if training else stored
+                normal = tf.nn.batch_normalization(rows, *moments, None, None, 1e-3)
+        tf.identity(normal, "y")
+        session.run(tf.global_variables_initializer())
+        tf.train.Saver().save(session, "old/model")
+    status, said = export("old", "new", "--outputs", "y")
+    assert status == 0 and ("batch norm is in training mode in norm:" in said) == training
+
+
+def test_two_tables_of_one_shared_name(export):
+    """As the wide and the deep half of an Estimator make them from one vocabulary file."""
+
+    def build():
+        words, found = tf.placeholder(tf.string, [None], "words"), []
+        for _ in range(2):
+            table = tf.raw_ops.HashTableV2(key_dtype=tf.string, value_dtype=tf.int32, shared_name="vocabulary")
+            tf.raw_ops.InitializeTableV2(table_handle=table, keys=["a", "b"], values=[1, 2])
+            found.append(tf.raw_ops.LookupTableFindV2(table_handle=table, keys=words, default_value=0))
+        tf.add(*found, "y")
+
+    status, said = export(frozen(build), "new", "--outputs", "y")
+    assert status == 0, said
+    assert_answers("new", {"inputs": {"words": ["b", "?", "a"]}, "outputs": {"y": [4, 0, 2]}})
+
+
+def test_a_saved_model_without_its_variables(export):
+    shutil.copytree(DATA / "served", "old", ignore=shutil.ignore_patterns("variables"))
+    status, said = export("old", "new")
+    assert status == 2 and "old is not whole: it lacks variables/variables.index" in said
+
+
 @pytest.mark.parametrize(
     "old, options, message",
     [

@@ -3,6 +3,7 @@
 import contextlib
 import importlib.util
 import os
+import re
 import tempfile
 from pathlib import Path
 from typing import Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Set, Tuple
@@ -156,6 +157,18 @@ def _defaults(network: Network, chosen: Signatures) -> Iterator[str]:
         yield f"Note: {node.name} keeps its default{shown_value}. --set fixes another value, --inputs leaves it open."
 
 
+def _batch_statistics(network: Network, pruned: Network) -> Iterator[str]:
+    """A batch norm that is built for training reads no moving average, and pruning removes its updates too."""
+    dropped = network.among(set(network.nodes) - set(pruned.nodes), net.VARIABLES)
+    means = (re.fullmatch(r"(.+)/moving_mean(/part_0)?", node.name) for node in dropped)
+    scopes = [mean[1] for mean in means if mean and any(name.startswith(f"{mean[1]}/") for name in pruned.nodes)]
+    if scopes:
+        yield (
+            f"Note: batch norm is in training mode in {_few(scopes)}: each answer depends on the rest of its batch. "
+            "Switch that off with --set, or pass a graph that is built for inference with --graph."
+        )
+
+
 def _notes(request: Request, pruned: Network, expected: Dict[str, Answer], changed: List[str]) -> Iterator[str]:
     if changed:
         yield f"Note: a call changes {_few(changed)}, as in the original. Is the model still in training mode?"
@@ -197,7 +210,7 @@ def export(request: Request, environment: Mapping[str, str]) -> List[str]:
         network, chosen = _prepare(request, source)
         pruned = _prune(request, network, chosen)
         _check_size(request, pruned)
-        notes = list(_defaults(network, chosen))
+        notes = [*_defaults(network, chosen), *_batch_statistics(network, pruned)]
         original = _original(source, network, pruned, chosen)
     except errors.Error:
         raise

@@ -76,6 +76,11 @@ class Original:
 
     def _load_by_name(self, session: Session) -> None:
         """For a graph without a saver, and for variables that its saver leaves out."""
+        if self._source.checkpoint is None and self._source.folder:
+            raise errors.InvalidValueError(
+                f"{self._source.folder} is not whole: it lacks variables/variables.index, and so the value of "
+                f"{self._by_name[0]!r}. Copy it again, with its folder `variables`."
+            )
         if self._source.checkpoint is None:
             raise errors.InvalidValueError(
                 f"the graph holds variables, such as {self._by_name[0]!r}, and no checkpoint holds their values. "
