@@ -40,8 +40,7 @@ def under(source: str, prefix: str, names: str) -> Row:
 
 #: What Keras 2 still has as 1.15 had it, by module.
 UNCHANGED = {
-    "activations": """deserialize elu exponential get hard_sigmoid linear relu selu serialize sigmoid softmax
-        softplus softsign tanh""",
+    "activations": """elu exponential hard_sigmoid linear relu selu serialize softplus softsign tanh""",
     "applications": """DenseNet121 DenseNet169 DenseNet201 InceptionResNetV2 InceptionV3 MobileNet MobileNetV2
         NASNetLarge NASNetMobile ResNet101 ResNet101V2 ResNet152 ResNet152V2 ResNet50 ResNet50V2 VGG16 VGG19
         Xception""",
@@ -59,22 +58,21 @@ UNCHANGED = {
     "applications.vgg19": "VGG19 decode_predictions preprocess_input",
     "applications.xception": "Xception decode_predictions preprocess_input",
     "backend": """abs all any arange argmax argmin backend batch_flatten batch_get_value batch_normalization
-        batch_set_value bias_add cast cast_to_floatx clear_session clip
-        concatenate constant conv1d conv2d conv2d_transpose conv3d cos count_params ctc_batch_cost ctc_decode
-        ctc_label_dense_to_sparse cumprod cumsum dot dtype elu epsilon equal eval exp expand_dims eye flatten floatx
-        foldl foldr function gather get_session get_uid get_value gradients greater greater_equal hard_sigmoid
-        image_data_format in_test_phase in_top_k in_train_phase int_shape is_sparse l2_normalize learning_phase
-        learning_phase_scope less less_equal local_conv1d local_conv2d log manual_variable_initialization map_fn max
-        maximum mean min minimum moving_average_update name_scope ndim normalize_batch_in_training not_equal one_hot
-        ones ones_like permute_dimensions placeholder pool2d pool3d pow print_tensor prod random_binomial
+        batch_set_value bias_add cast cast_to_floatx clear_session clip concatenate constant conv1d conv2d
+        conv2d_transpose conv3d cos count_params ctc_batch_cost ctc_label_dense_to_sparse cumprod cumsum dot dtype elu
+        epsilon equal eval exp expand_dims eye flatten floatx foldl foldr function gather get_session get_uid get_value
+        gradients greater greater_equal hard_sigmoid image_data_format in_top_k int_shape is_sparse l2_normalize
+        learning_phase learning_phase_scope less less_equal local_conv1d local_conv2d log manual_variable_initialization
+        map_fn max maximum mean min minimum moving_average_update name_scope ndim normalize_batch_in_training not_equal
+        one_hot ones ones_like permute_dimensions placeholder pool2d pool3d pow print_tensor prod random_binomial
         random_normal random_normal_variable random_uniform random_uniform_variable relu repeat repeat_elements
         reset_uids reshape resize_images resize_volumes reverse rnn round separable_conv2d set_epsilon set_floatx
-        set_image_data_format set_learning_phase set_session set_value shape sigmoid sign sin softmax softplus
-        softsign spatial_2d_padding spatial_3d_padding sqrt square squeeze stack std
-        stop_gradient sum switch tanh temporal_padding tile to_dense transpose truncated_normal update update_add
-        update_sub var variable zeros zeros_like""",
-    "callbacks": """BaseLogger CSVLogger Callback EarlyStopping History LambdaCallback LearningRateScheduler
-        ModelCheckpoint ProgbarLogger ReduceLROnPlateau RemoteMonitor TensorBoard TerminateOnNaN""",
+        set_image_data_format set_learning_phase set_session set_value shape sign sin softplus softsign
+        spatial_2d_padding spatial_3d_padding sqrt square squeeze stack std stop_gradient sum switch tanh
+        temporal_padding tile to_dense transpose truncated_normal update update_add update_sub var variable zeros
+        zeros_like""",
+    "callbacks": """BaseLogger Callback LambdaCallback LearningRateScheduler ProgbarLogger ReduceLROnPlateau
+        RemoteMonitor TensorBoard TerminateOnNaN""",
     "constraints": """Constraint MaxNorm MinMaxNorm NonNeg RadialConstraint UnitNorm deserialize get max_norm
         min_max_norm non_neg radial_constraint serialize unit_norm""",
     "datasets.boston_housing": "load_data",
@@ -89,26 +87,18 @@ UNCHANGED = {
         VarianceScaling Zeros constant deserialize get glorot_normal glorot_uniform he_normal he_uniform identity
         lecun_normal lecun_uniform normal ones orthogonal random_normal random_uniform serialize truncated_normal
         uniform zeros""",
-    "losses": """KLD MAE MAPE MSE MSLE binary_crossentropy
-        categorical_crossentropy categorical_hinge deserialize hinge kld kullback_leibler_divergence logcosh mae mape
+    "losses": """KLD MAE MAPE MSE MSLE categorical_hinge hinge kld kullback_leibler_divergence logcosh mae mape
         mean_absolute_error mean_absolute_percentage_error mean_squared_error mean_squared_logarithmic_error mse msle
-        poisson serialize sparse_categorical_crossentropy squared_hinge""",
-    "metrics": """AUC Accuracy BinaryAccuracy BinaryCrossentropy CategoricalAccuracy CategoricalCrossentropy
-        CategoricalHinge CosineSimilarity FalseNegatives FalsePositives Hinge KLD KLDivergence LogCoshError MAE MAPE
-        MSE MSLE Mean MeanAbsoluteError MeanAbsolutePercentageError MeanIoU MeanRelativeError MeanSquaredError
-        MeanSquaredLogarithmicError MeanTensor Metric Poisson Precision Recall RootMeanSquaredError
-        SensitivityAtSpecificity SparseCategoricalAccuracy SparseCategoricalCrossentropy
-        SparseTopKCategoricalAccuracy SpecificityAtSensitivity SquaredHinge Sum TopKCategoricalAccuracy TrueNegatives
-        TruePositives binary_accuracy binary_crossentropy categorical_accuracy categorical_crossentropy deserialize
-        get hinge kld kullback_leibler_divergence mae mape mean_absolute_error mean_absolute_percentage_error
-        mean_squared_error mean_squared_logarithmic_error mse msle poisson serialize sparse_categorical_accuracy
-        sparse_categorical_crossentropy sparse_top_k_categorical_accuracy squared_hinge top_k_categorical_accuracy""",
-    "optimizers": """Adadelta Adam Adamax Ftrl Nadam Optimizer RMSprop SGD serialize""",
+        poisson serialize squared_hinge""",
+    "metrics": """KLD MAE MAPE MSE MSLE binary_accuracy categorical_accuracy deserialize get hinge kld
+        kullback_leibler_divergence mae mape mean_absolute_error mean_absolute_percentage_error mean_squared_error
+        mean_squared_logarithmic_error mse msle poisson serialize sparse_categorical_accuracy
+        sparse_top_k_categorical_accuracy squared_hinge top_k_categorical_accuracy""",
+    "optimizers": "serialize",
     "optimizers.schedules": """ExponentialDecay InverseTimeDecay LearningRateSchedule PiecewiseConstantDecay
         PolynomialDecay deserialize serialize""",
-    "preprocessing.image": """DirectoryIterator ImageDataGenerator Iterator NumpyArrayIterator apply_affine_transform
-        apply_brightness_shift apply_channel_shift array_to_img img_to_array load_img random_brightness
-        random_channel_shift random_rotation random_shear random_shift random_zoom save_img""",
+    "preprocessing.image": """DirectoryIterator Iterator NumpyArrayIterator apply_brightness_shift apply_channel_shift
+        array_to_img img_to_array load_img random_brightness random_channel_shift save_img""",
     "preprocessing.sequence": "TimeseriesGenerator make_sampling_table pad_sequences skipgrams",
     "preprocessing.text": "Tokenizer hashing_trick one_hot text_to_word_sequence",
     "regularizers": "Regularizer serialize",

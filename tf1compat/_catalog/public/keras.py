@@ -4,14 +4,20 @@ from tf1compat._catalog.keras_names import KERAS, LAYER_FAMILIES, UNCHANGED, und
 from tf1compat._catalog.rows import Modules, differs, same_as, supplied, unsupported
 
 _REMOVED = "was removed from Keras."
+_CROSSENTROPIES = "binary_crossentropy categorical_crossentropy sparse_categorical_crossentropy"
 
 MODULES: Modules = {
     f"keras.{module}": [under(KERAS, module.replace(".", "/") + "/", names)] for module, names in UNCHANGED.items()
 }
+MODULES["keras.activations"].append(supplied(f"{KERAS}.activations", "deserialize get sigmoid softmax"))
 MODULES["keras.backend"] += [
-    supplied(f"{KERAS}.functions", "batch_dot dropout"),
-    supplied(f"{KERAS}.crossentropy", "binary_crossentropy categorical_crossentropy sparse_categorical_crossentropy"),
+    supplied(f"{KERAS}.activations", "sigmoid"),
+    supplied(f"{KERAS}.functions", "batch_dot ctc_decode dropout in_test_phase in_train_phase softmax"),
+    supplied(f"{KERAS}.crossentropy", _CROSSENTROPIES),
 ]
+MODULES["keras.callbacks"].append(supplied(f"{KERAS}.callbacks", "CSVLogger EarlyStopping History ModelCheckpoint"))
+for _name in ("boston_housing", "imdb", "reuters"):
+    MODULES[f"keras.datasets.{_name}"].append(differs("load_data", "leaves NumPy's global seed alone, which 1.15 set."))
 MODULES["keras.experimental"] += [
     under(KERAS, "schedules:", "LinearCosineDecay NoisyLinearCosineDecay"),
     unsupported("PeepholeLSTMCell", _REMOVED, "Use tf.nn.rnn_cell.LSTMCell(use_peepholes=True)."),
@@ -21,16 +27,32 @@ MODULES["keras.experimental"] += [
 MODULES["keras.losses"].append(
     supplied(
         f"{KERAS}.losses",
-        """BinaryCrossentropy CategoricalCrossentropy CategoricalHinge CosineSimilarity Hinge Huber KLDivergence
+        f"""BinaryCrossentropy CategoricalCrossentropy CategoricalHinge CosineSimilarity Hinge Huber KLDivergence
         LogCosh Loss MeanAbsoluteError MeanAbsolutePercentageError MeanSquaredError MeanSquaredLogarithmicError Poisson
-        SparseCategoricalCrossentropy SquaredHinge
-        cosine=cosine_proximity cosine_proximity cosine_similarity=cosine_proximity get""",
+        SparseCategoricalCrossentropy SquaredHinge {_CROSSENTROPIES}
+        cosine=cosine_proximity cosine_proximity cosine_similarity=cosine_proximity deserialize get""",
     )
 )
-MODULES["keras.metrics"].append(same_as("keras.losses", "cosine cosine_proximity"))
-MODULES["keras.optimizers"].append(supplied(f"{KERAS}.optimizers", "Adagrad deserialize get"))
+MODULES["keras.metrics"] += [
+    same_as("keras.losses", f"cosine cosine_proximity {_CROSSENTROPIES}"),
+    supplied(
+        f"{KERAS}.metrics",
+        """AUC Accuracy BinaryAccuracy BinaryCrossentropy CategoricalAccuracy CategoricalCrossentropy CategoricalHinge
+        CosineSimilarity FalseNegatives FalsePositives Hinge KLDivergence LogCoshError Mean MeanAbsoluteError
+        MeanAbsolutePercentageError MeanIoU MeanRelativeError MeanSquaredError MeanSquaredLogarithmicError MeanTensor
+        Metric Poisson Precision Recall RootMeanSquaredError SensitivityAtSpecificity SparseCategoricalAccuracy
+        SparseCategoricalCrossentropy SparseTopKCategoricalAccuracy SpecificityAtSensitivity SquaredHinge Sum
+        TopKCategoricalAccuracy TrueNegatives TruePositives""",
+    ),
+]
+MODULES["keras.optimizers"].append(
+    supplied(f"{KERAS}.optimizers", "Adadelta Adagrad Adam Adamax Ftrl Nadam Optimizer RMSprop SGD deserialize get")
+)
 MODULES["keras.preprocessing.image"].append(
-    differs("apply_affine_transform", "takes channels first unless it is given row_axis, col_axis and channel_axis.")
+    supplied(
+        f"{KERAS}.images",
+        "ImageDataGenerator apply_affine_transform random_rotation random_shear random_shift random_zoom",
+    )
 )
 MODULES["keras.regularizers"] += [
     supplied(f"{KERAS}.regularizers", "L1L2 deserialize get l1 l1_l2 l2"),

@@ -87,9 +87,9 @@ MODULES: Modules = {
         for family, names in _FAMILIES.items()
     },
     "_keras.losses": [
-        _as_in_tf("losses", but="CosineSimilarity cosine cosine_proximity get"),
+        _as_in_tf("losses", but="CosineSimilarity cosine cosine_proximity deserialize get"),
         _COSINE,
-        under(KERAS, "losses/", "CosineSimilarity get"),
+        under(KERAS, "losses/", "CosineSimilarity deserialize get"),
     ],
     "_keras.metrics": [_as_in_tf("metrics", but="cosine cosine_proximity"), _COSINE],
     "_keras.models": [

@@ -11,11 +11,15 @@ from tf1compat._backend.keras import keras2
 from tf1compat._types import Tensor
 
 
+def comes_from(output: Tensor, activation: str) -> bool:
+    op = getattr(output, "op", None) if isinstance(output, tf.Tensor) else None  # an eager tensor has none
+    return op is not None and op.type == activation
+
+
 def _logits(output: Tensor, from_logits: bool, activation: str) -> Optional[Tensor]:
     if from_logits:
         return output
-    op = getattr(output, "op", None)  # an eager tensor has none
-    return op.inputs[0] if op is not None and op.type == activation else None
+    return output.op.inputs[0] if comes_from(output, activation) else None
 
 
 def _clipped(probabilities: Tensor) -> Tensor:

@@ -1,7 +1,7 @@
 """Keras's functions that were removed, or whose results have changed."""
 
 import importlib
-from typing import Any, Optional
+from typing import Any, List, Optional, Tuple
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from tf1compat import errors
 from tf1compat._backend import tf
 from tf1compat._backend.keras import keras2
 from tf1compat._legacy import drift
+from tf1compat._types import Fetches, Tensor
 
 VERSION = "2.2.4-tf"
 
@@ -37,6 +38,28 @@ def batch_dot(x: Any, y: Any, axes: Any = None) -> Any:
 
 def dropout(x: Any, level: Any, noise_shape: Any = None, seed: Optional[int] = None) -> Any:
     return drift.dropout_v2(x, level, noise_shape, np.random.randint(10**7) if seed is None else seed)
+
+
+def softmax(x: Tensor, axis: int = -1) -> Tensor:
+    return tf.nn.softmax(x, axis)
+
+
+def in_train_phase(x: Fetches, alt: Fetches, training: Fetches = None) -> Fetches:
+    """Goes by the learning phase. Keras 2 first asks the model that is being called for its `training`."""
+    phase = keras2.public("backend.learning_phase")() if training is None else training
+    return keras2.public("backend.in_train_phase")(x, alt, phase)
+
+
+def in_test_phase(x: Fetches, alt: Fetches, training: Fetches = None) -> Fetches:
+    return in_train_phase(alt, x, training)
+
+
+def ctc_decode(
+    y_pred: Tensor, input_length: Tensor, greedy: bool = True, beam_width: int = 100, top_paths: int = 1
+) -> Tuple[List[Tensor], Tensor]:
+    """Each path is as wide as its longest row. Keras 2 fills it up with -1 to the number of steps."""
+    paths, scores = keras2.public("backend.ctc_decode")(y_pred, input_length, greedy, beam_width, top_paths)
+    return [path[:, : tf.count_nonzero(tf.reduce_any(path >= 0, 0), dtype=tf.int32)] for path in paths], scores
 
 
 def to_categorical(y: Any, num_classes: Optional[int] = None, dtype: Any = "float32") -> Any:

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import numbers
 from typing import Any, Callable, Dict, Tuple
 
 from tf1compat import _repairs
@@ -10,7 +11,7 @@ from tf1compat._backend.keras import keras2
 from tf1compat._backend.keras.keras_hooks import ConvolutionHook, NamingHook, OwnsVariables, draw_with
 from tf1compat._backend.keras.one_family import HoldsTfLayers, input_spec_class, is_tf_layer
 from tf1compat._legacy import drift
-from tf1compat._legacy.keras import cudnn
+from tf1compat._legacy.keras import activations, cudnn
 from tf1compat._legacy.keras.lambda_loading import LoadsOldFunctions
 from tf1compat._legacy.keras.parameters import ShowsConstructor, old_constructor
 from tf1compat._legacy.keras.recurrent import Cell, Recurrent, TakesCell, TakesCells
@@ -18,12 +19,15 @@ from tf1compat._legacy.keras.regularizers import as_l1l2
 from tf1compat._legacy.keras.stand_ins import Mixin, stand_in
 from tf1compat._legacy.layers import without_autograph
 from tf1compat._legacy.layers.normalizing import Normalizing
+from tf1compat._types import Tensor
 
 
 class OldMethods(NamingHook, HoldsTfLayers, ShowsConstructor):
     """The methods and arguments that Keras 2 took away from every layer."""
 
     def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("activation", "recurrent_activation"):
+            value = activations.as_ours(value)
         super().__setattr__(name, as_l1l2(value) if name.endswith("_regularizer") else value)
 
     def apply(self, inputs: Any, *args: Any, **kwargs: Any) -> Any:
@@ -63,6 +67,29 @@ class _TimeDistributed(Mixin):
             self.layer = layer
 
 
+class _Softmax(Mixin):
+    """Passes a mask on, and does not apply it."""
+
+    @without_autograph
+    def call(self, inputs: Tensor) -> Tensor:
+        return tf.nn.softmax(inputs, self.axis)
+
+
+class _ReLU(Mixin):
+    """Ends a mask."""
+
+    def __init__(self, *args: object, **kwargs: object) -> None:
+        super().__init__(*args, **kwargs)
+        self.supports_masking = False
+
+
+class _RepeatVector(Mixin):
+    def __init__(self, n: int, **kwargs: object) -> None:
+        """Keras 2 takes only Python's own integers."""
+        super().__init__(1, **kwargs)
+        self.n = int(n) if isinstance(n, (numbers.Integral, tf.Dimension)) else n
+
+
 class _Noisy(Mixin):
     """Makes the random ops that 1.15 made, with the same seeds."""
 
@@ -85,6 +112,9 @@ _REPAIRS: Dict[str, Tuple[type, ...]] = {
     "Lambda": (OwnsVariables, LoadsOldFunctions),
     "LayerNormalization": (_LayerNormalization,),
     "RNN": (TakesCell, Recurrent),
+    "ReLU": (_ReLU,),
+    "RepeatVector": (_RepeatVector,),
+    "Softmax": (_Softmax,),
     "StackedRNNCells": (TakesCells,),
     "TimeDistributed": (_TimeDistributed,),
     **dict.fromkeys(("Conv1D", "Conv2D", "Conv3D"), (ConvolutionHook,)),

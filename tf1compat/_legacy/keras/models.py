@@ -2,14 +2,17 @@
 
 import functools
 import inspect
+import operator
 import os
 from typing import Any, Callable, Dict, Optional
 
+from tf1compat._backend import tf
 from tf1compat._backend.keras import keras2
 from tf1compat._backend.keras.keras_hooks import holder_of
 from tf1compat._backend.keras.masks import MasksAsWeights
 from tf1compat._backend.keras.one_family import RefusesTfLayers, refuse_tf_layers
-from tf1compat._legacy.keras import losses, optimizers
+from tf1compat._backend.keras.weight_files import OneWeightsFormat
+from tf1compat._legacy.keras import losses, metrics, optimizers
 from tf1compat._legacy.keras.layers import OldMethods, layer_class
 from tf1compat._legacy.keras.parameters import OldModelParameters
 from tf1compat._legacy.keras.stand_ins import Mixin, describes_graph, in_plural, stand_in
@@ -17,13 +20,31 @@ from tf1compat._legacy.keras.stand_ins import Mixin, describes_graph, in_plural,
 Classes = Dict[str, Any]
 
 
-class ModelMethods(OldMethods, RefusesTfLayers, MasksAsWeights):
+def _converted(given: object, convert: Callable[[Any], object]) -> object:
+    """The nest `given` itself, unless `convert` changes something in it."""
+    before = tf.nest.flatten(given)
+    after = [convert(each) for each in before]
+    return given if all(map(operator.is_, before, after)) else tf.nest.pack_sequence_as(given, after)
+
+
+class ModelMethods(OldMethods, RefusesTfLayers, MasksAsWeights, OneWeightsFormat):
     _cosine = staticmethod(losses.cosine_proximity)
 
     def compile(self, *args: Any, **kwargs: Any) -> None:
+        for name, convert in [
+            ("loss", self._loss_for_compile),
+            ("metrics", metrics.for_compile),
+            ("weighted_metrics", metrics.for_compile),
+        ]:
+            if name in kwargs:
+                kwargs[name] = _converted(kwargs[name], convert)
         with keras2.public("utils.custom_object_scope")({**losses.cosine_names(self._cosine), **optimizers.by_name()}):
             super().compile(*args, **kwargs)
         self._weigh_by_masks_eagerly()
+
+    def _loss_for_compile(self, loss: object) -> object:
+        keeps_its_sign = self._cosine is losses.negative_cosine and type(loss).__name__ == "CosineSimilarity"
+        return loss if keeps_its_sign else losses.for_compile(loss)
 
     def save(
         self,
@@ -114,6 +135,7 @@ def reviving(path: str, find_layer: Callable[[str], Any], find_models: Callable[
     def with_stand_ins(source: Any, custom_objects: Optional[Classes] = None, *args: Any, **kwargs: Any) -> Any:
         ours = {**{name: find_layer(name) for name in keras2.layer_names()}, **find_models()}
         ours["Model"] = ours["Functional"]
+        ours.pop("Identity", None)  # a new layer, which would be taken for the initializer
         ours.update(losses.cosine_names(ours["Model"]._cosine), **optimizers.by_name())
         # Old code has classes of its own under names that Keras has taken since, such as Attention.
         is_taken = keras2.public("utils.get_registered_object")
