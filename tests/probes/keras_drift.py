@@ -68,7 +68,11 @@ def probe_a_loss_broadcasts_a_column_against_a_row(tf):
 @with_keras
 def probe_classes_in_a_loaded_model(tf):
     keras, found = tf.keras, []
-    for loss in (keras.losses.CosineSimilarity(), keras.losses.BinaryCrossentropy(from_logits=True)):
+    for loss in (
+        "cosine_similarity",
+        keras.losses.CosineSimilarity(),
+        keras.losses.BinaryCrossentropy(from_logits=True),
+    ):
         model = _classifier(tf, "sigmoid")
         metrics = [keras.metrics.BinaryCrossentropy(from_logits=True), keras.metrics.SensitivityAtSpecificity(0.7)]
         model.compile("sgd", loss, metrics)
@@ -109,6 +113,17 @@ def probe_metric_objects_in_compile(tf):
     model.compile("sgd", "mse", [metrics.Precision(), metrics.Recall(), metrics.TruePositives(), Positives(), "acc"])
     history = model.fit(_X, _ROWS, 2, epochs=2, verbose=0, shuffle=False, validation_split=0.3).history
     return [values for _, values in sorted(history.items())]
+
+
+@with_keras
+def probe_penalties_of_a_layer_in_two_models(tf):
+    keras = tf.keras
+    shared = keras.layers.Dense(3, kernel_initializer="ones", kernel_regularizer="l2", activity_regularizer="l1")
+    x = keras.Input([3])
+    towers = [keras.Model(each, shared(each)) for each in (keras.Input([3]), keras.Input([3]))]
+    model = keras.Model(x, keras.layers.add([tower(x) for tower in towers]))
+    model.compile("sgd", "mse")
+    return len(model.losses), model.train_on_batch(_X, _ROWS), shared.get_weights()
 
 
 @with_keras

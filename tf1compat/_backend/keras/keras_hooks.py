@@ -144,6 +144,7 @@ class StandaloneHooks:
     """Stand-alone Keras numbered layers from `dense_1`, and let a layer assign its lists of weights."""
 
     _numbers_the_first = True
+    _repeats_shared_losses = False
 
     @property
     def trainable_weights(self) -> List[Variable]:

@@ -2,13 +2,13 @@
 
 import functools
 import sys
-from typing import Callable, Dict, List, Optional, Sequence, Tuple
+from typing import Callable, Dict, Iterator, List, Optional, Sequence, Tuple
 
 from tf1compat import _patches
 from tf1compat._backend import tf
 from tf1compat._backend.keras import keras2
 from tf1compat._backend.keras.one_family import Mixin
-from tf1compat._types import Fetches, Tensor, Variable
+from tf1compat._types import Fetches, Layer, Tensor, Variable
 
 Pairs = List[Tuple[Optional[Tensor], Variable]]
 
@@ -32,11 +32,11 @@ class ClipsWhenComputing(Mixin):
 
     def _transform_gradients(self, grads_and_vars: Pairs) -> Pairs:
         limits = {name: vars(self)[name] for name in ("_clipnorm", "_clipvalue")}
-        vars(self).update(dict.fromkeys(limits))
+        self.__dict__.update(dict.fromkeys(limits))
         try:
             return super()._transform_gradients(grads_and_vars)
         finally:
-            vars(self).update(limits)
+            self.__dict__.update(limits)
 
 
 class CallsPlainly(Mixin):
@@ -68,6 +68,35 @@ def replace_function(metric: object, replace: Callable[[Callable[..., Tensor]], 
 def compare_with_each_threshold(metric: object) -> None:
     """Keras 2 finds a prediction's bucket by a product, which rounds some of those on a threshold to its other side."""
     vars(metric)["_thresholds_distributed_evenly"] = False
+
+
+def _by_each_path(layer: Layer, above: Tuple[Layer, ...] = ()) -> Iterator[Layer]:
+    for child in layer._flatten_layers(recursive=False, include_self=False):
+        if not any(child is each for each in above):
+            yield child
+            yield from _by_each_path(child, (*above, layer))
+
+
+def _own_losses(layer: Layer) -> List[Tensor]:
+    computed = getattr(layer, "_eager_losses", None) or layer._losses
+    penalties = [penalty() for penalty in layer._callable_losses]
+    return [*computed, *(penalty for penalty in penalties if penalty is not None)]
+
+
+class CountsSharedLosses(Mixin):
+    """A model counts the losses of a layer once for each of the inner models that share it."""
+
+    _repeats_shared_losses = True
+
+    @property
+    def losses(self) -> List[Tensor]:
+        losses = list(super().losses)
+        seen = set()
+        for layer in _by_each_path(self) if self._repeats_shared_losses else ():
+            if id(layer) in seen:
+                losses += _own_losses(layer)
+            seen.add(id(layer))
+        return losses
 
 
 class CountsSamples(Mixin):

@@ -9,12 +9,11 @@ from tf1compat import errors
 from tf1compat._backend.keras import keras2
 from tf1compat._legacy.keras.stand_ins import Mixin, plain_stand_in
 
-Image = np.ndarray
 _AFFINE = ("theta", "tx", "ty", "shear", "zx", "zy")
 
 
 def apply_affine_transform(
-    x: Image,
+    x: np.ndarray,
     theta: float = 0,
     tx: float = 0,
     ty: float = 0,
@@ -27,7 +26,7 @@ def apply_affine_transform(
     fill_mode: str = "nearest",
     cval: float = 0.0,
     order: int = 1,
-) -> Image:
+) -> np.ndarray:
     """`tx` and `zx` go along the rows. The angles are in degrees."""
     if (theta, tx, ty, shear, zx, zy) == (0, 0, 0, 0, 1, 1):
         return x
@@ -43,13 +42,15 @@ def apply_affine_transform(
     )
 
 
-def _transformed(x: Image, changes: Dict[str, float], channel_axis: int, mode: str, cval: float, order: int) -> Image:
+def _transformed(
+    x: np.ndarray, changes: Dict[str, float], channel_axis: int, mode: str, cval: float, order: int
+) -> np.ndarray:
     # As on 1.15, the center comes from the first two axes, wherever the channels are.
     return apply_affine_transform(x, channel_axis=channel_axis, fill_mode=mode, cval=cval, order=order, **changes)  # type: ignore[arg-type]
 
 
 def random_rotation(
-    x: Image,
+    x: np.ndarray,
     rg: float,
     row_axis: int = 1,
     col_axis: int = 2,
@@ -57,12 +58,12 @@ def random_rotation(
     fill_mode: str = "nearest",
     cval: float = 0.0,
     interpolation_order: int = 1,
-) -> Image:
+) -> np.ndarray:
     return _transformed(x, {"theta": np.random.uniform(-rg, rg)}, channel_axis, fill_mode, cval, interpolation_order)
 
 
 def random_shift(
-    x: Image,
+    x: np.ndarray,
     wrg: float,
     hrg: float,
     row_axis: int = 1,
@@ -71,14 +72,14 @@ def random_shift(
     fill_mode: str = "nearest",
     cval: float = 0.0,
     interpolation_order: int = 1,
-) -> Image:
+) -> np.ndarray:
     ranges = [("tx", hrg, row_axis), ("ty", wrg, col_axis)]
     shifts = {name: np.random.uniform(-share, share) * x.shape[axis] for name, share, axis in ranges}
     return _transformed(x, shifts, channel_axis, fill_mode, cval, interpolation_order)
 
 
 def random_shear(
-    x: Image,
+    x: np.ndarray,
     intensity: float,
     row_axis: int = 1,
     col_axis: int = 2,
@@ -86,13 +87,13 @@ def random_shear(
     fill_mode: str = "nearest",
     cval: float = 0.0,
     interpolation_order: int = 1,
-) -> Image:
+) -> np.ndarray:
     shear = np.random.uniform(-intensity, intensity)
     return _transformed(x, {"shear": shear}, channel_axis, fill_mode, cval, interpolation_order)
 
 
 def random_zoom(
-    x: Image,
+    x: np.ndarray,
     zoom_range: Sequence[float],
     row_axis: int = 1,
     col_axis: int = 2,
@@ -100,7 +101,7 @@ def random_zoom(
     fill_mode: str = "nearest",
     cval: float = 0.0,
     interpolation_order: int = 1,
-) -> Image:
+) -> np.ndarray:
     if len(zoom_range) != 2:
         raise errors.InvalidValueError(f"zoom_range must be the least and the greatest factor, not {zoom_range!r}.")
     least, greatest = zoom_range
@@ -117,12 +118,12 @@ class _Generator(Mixin):
     def principal_components(self, matrix: Optional[np.ndarray]) -> None:
         self.zca_whitening_matrix = matrix
 
-    def apply_transform(self, x: Image, transform_parameters: Dict[str, float]) -> Image:
+    def apply_transform(self, x: np.ndarray, transform_parameters: Dict[str, float]) -> np.ndarray:
         rest = dict(transform_parameters)
         affine, brightness = {name: rest.pop(name) for name in _AFFINE if name in rest}, rest.pop("brightness", None)
         axes = {name: getattr(self, name) - 1 for name in ("row_axis", "col_axis", "channel_axis")}
-        filling = {"fill_mode": self.fill_mode, "cval": self.cval, "order": self.interpolation_order}
-        x = super().apply_transform(apply_affine_transform(x, **affine, **axes, **filling), rest)
+        options = dict(affine, fill_mode=self.fill_mode, cval=self.cval, order=self.interpolation_order, **axes)
+        x = super().apply_transform(apply_affine_transform(x, **options), rest)  # type: ignore[arg-type]
         # Unlike Keras 2's generator, this first stretches the image over 0 to 255.
         return x if brightness is None else keras2.public("preprocessing.image.apply_brightness_shift")(x, brightness)
 

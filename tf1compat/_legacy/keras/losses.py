@@ -1,7 +1,7 @@
 """Changed losses. A cosine is the similarity itself in 1.15's tf.keras; before and since, its negative."""
 
 import functools
-from typing import Any, Callable, Dict, Optional
+from typing import Any, Callable, Dict, Optional, cast
 
 from tf1compat._backend import tf
 from tf1compat._backend.keras import keras2
@@ -67,9 +67,8 @@ def sparse_categorical_crossentropy(
 
 
 _CROSSENTROPIES: Dict[str, Loss] = {
-    "binary_crossentropy": binary_crossentropy,
-    "categorical_crossentropy": categorical_crossentropy,
-    "sparse_categorical_crossentropy": sparse_categorical_crossentropy,
+    each.__name__: cast(Loss, each)
+    for each in (binary_crossentropy, categorical_crossentropy, sparse_categorical_crossentropy)
 }
 
 

@@ -11,6 +11,7 @@ from tf1compat._backend.keras import keras2
 from tf1compat._backend.keras.keras_hooks import holder_of
 from tf1compat._backend.keras.masks import MasksAsWeights
 from tf1compat._backend.keras.one_family import RefusesTfLayers, refuse_tf_layers
+from tf1compat._backend.keras.training_hooks import CountsSharedLosses
 from tf1compat._backend.keras.weight_files import OneWeightsFormat
 from tf1compat._legacy.keras import losses, metrics, optimizers
 from tf1compat._legacy.keras.layers import OldMethods, layer_class
@@ -27,7 +28,7 @@ def _converted(given: object, convert: Callable[[Any], object]) -> object:
     return given if all(map(operator.is_, before, after)) else tf.nest.pack_sequence_as(given, after)
 
 
-class ModelMethods(OldMethods, RefusesTfLayers, MasksAsWeights, OneWeightsFormat):
+class ModelMethods(OldMethods, RefusesTfLayers, MasksAsWeights, OneWeightsFormat, CountsSharedLosses):
     _cosine = staticmethod(losses.cosine_proximity)
 
     def compile(self, *args: Any, **kwargs: Any) -> None:
@@ -136,7 +137,9 @@ def reviving(path: str, find_layer: Callable[[str], Any], find_models: Callable[
         ours = {**{name: find_layer(name) for name in keras2.layer_names()}, **find_models()}
         ours["Model"] = ours["Functional"]
         ours.pop("Identity", None)  # a new layer, which would be taken for the initializer
-        ours.update(losses.cosine_names(ours["Model"]._cosine), **optimizers.by_name())
+        # No plain function, which Keras 2.4 would put in place of a loss's name.
+        cosine = functools.update_wrapper(functools.partial(ours["Model"]._cosine), ours["Model"]._cosine)
+        ours.update(losses.cosine_names(cosine), **optimizers.by_name())
         # Old code has classes of its own under names that Keras has taken since, such as Attention.
         is_taken = keras2.public("utils.get_registered_object")
         classes = {name: value for name, value in ours.items() if not is_taken(name)}
