@@ -48,6 +48,10 @@ def _upstream(start: Node, goes_on: Callable[[Node], bool]) -> List[Node]:
     return found
 
 
+def _is_gradient(node: Node) -> bool:
+    return bool(node.gradient_of) or node.place is None
+
+
 _LIKENESSES = (
     lambda node: (node.place, node.gradient_of is None, node.kind, node.size),
     lambda node: (node.place, node.gradient_of is None, node.size),
@@ -190,8 +194,28 @@ class _Search:
 
         return min(ends or reached, key=rank)
 
+    def _one_sided_gradient(self, pair: Pair, result: Pair) -> Optional[Cause]:
+        """Where a gradient that only one side hands to `pair` branches off, as at a `stop_gradient` in the other."""
+        handed = [
+            [node for node in nodes if node.gradient_of and not end.shares_statement(node)]
+            for end, nodes in zip(pair, self._in_doubt(pair))
+        ]
+        if all(handed) or not any(handed):
+            return None
+        side = 0 if handed[0] else 1
+        start, others = handed[side][0], _upstream(result[1 - side], lambda node: True)
+        settled = self._settled(_upstream(start, _is_gradient), others, self._tolerance(pair))
+        branch = _upstream(start, lambda node: _is_gradient(node) and node not in settled)
+        own = [node for node in branch if node.gradient_of and node.inputs and node not in settled]
+        first = min(own or [start], key=lambda node: node.order)
+        return Cause(first, {"problem": f"is passed back only {('here', 'in the reference')[side]}"})
+
     def cause(self, result: Pair) -> Cause:
-        pair = self._first(self._first(result, self._statements_before), self._ops_before)
+        statement = self._first(result, self._statements_before)
+        one_sided = self._one_sided_gradient(statement, result)
+        if one_sided:
+            return one_sided
+        pair = self._first(statement, self._ops_before)
         if pair.here.place != pair.reference.place:
             # Our value is what the reference has before it goes through one more statement.
             upstream = _upstream(pair.reference, pair.reference.shares_statement)

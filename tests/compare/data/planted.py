@@ -108,6 +108,26 @@ def own_gradient(tf, x, w, fault):
     return descend(tf, clipped(tf.matmul(x, w)))
 
 
+def centered(tf, x, w, is_stopped):
+    hidden = tf.matmul(x, w)
+    mean, variance = tf.nn.moments(hidden, [1], keep_dims=True)
+    hidden = hidden - (tf.stop_gradient(mean) if is_stopped else mean)  # lost_gradient: *
+    return descend(tf, hidden / (variance + 1))
+
+
+@model
+def lost_gradient(tf, x, w, fault):
+    return centered(tf, x, w, fault)
+
+
+@model
+def further_gradient(tf, x, w, fault):
+    hidden = tf.tanh(tf.matmul(x, w))
+    gate = tf.sigmoid(hidden)
+    hidden = hidden * (gate if fault else tf.stop_gradient(gate))  # further_gradient: *
+    return descend(tf, hidden)
+
+
 @model
 def optimizer_kernel(tf, x, w, fault):
     loss = tf.reduce_mean(tf.square(tf.matmul(x, w)))
