@@ -54,6 +54,16 @@ def test_verdicts(judged, here, repeat, nudged, expected):
     assert outcome(judged(series(*here), series(*repeat), series(*nudged))) == expected
 
 
+def test_a_steady_error_that_only_the_noise_excuses_is_told(judged):
+    here = series(1e-3, 2e-3, 1e-3) + series(0, 1e-3, 0, name="tie") + series(1, 1, 1, name="bias")
+    nudged = series(0.01, 0.01, 0.01) + series(0.01, 0.01, 0.01, name="tie") + series(1, 1, 1, name="bias")
+    here, nudged = (sorted(lines, key=lambda one: one["step"]) for lines in (here, nudged))
+    report = judged(here, nudged=nudged)
+    assert report["verdict"] == "match" and report["noise"]["within_noise"] == {"w": 2e-3}
+    notes = wording.notes({**report, "reference": {"tensorflow": "1.15.5"}, "remarks": []})
+    assert any("by up to 0.002 relatively: w." in note for note in notes)
+
+
 def test_the_earliest_step_and_the_cause_come_first(judged):
     here = [line(1, 0.0), line(2, 1.0, "loss", "fetch"), line(2, 1.0, "b"), line(3, 1.0)]
     assert [one["variable"] for one in judged(here)["differences"]] == ["b", "loss", "w"]

@@ -143,7 +143,13 @@ class _History:
         self.first_certain: Optional[Line] = None
         self.first_suspect: Optional[Line] = None
         self.seen = self.suspect = 0
-        self.is_excused = self.is_unjudged = self.is_rounding_noise = False
+        #: At how many steps only the noise has excused an error, and the largest such error, relatively.
+        self.excused, self.most_excused = 0, 0.0
+        self.is_unjudged = self.is_rounding_noise = False
+
+    def is_steadily_excused(self) -> bool:
+        """A small fault looks so, where a nudge tips a tie at each step."""
+        return 2 * self.excused > self.seen > 0 and not self.is_rounding_noise and not self.first_difference()
 
     def first_difference(self) -> Optional[Line]:
         """What is above the noise of its own step counts if it is so at most steps: ties do not tip that regularly."""
@@ -172,7 +178,9 @@ def _weigh(line: Line, history: _History, noise: _Noise) -> float:
     if excess > 1:
         history.first_certain = history.first_certain or line
     elif _excess(line) > 1:
-        history.is_excused = True
+        history.excused += 1
+        if "error" in line:
+            history.most_excused = max(history.most_excused, _ratio(line["error"][0], line["scale"][0]))
         history.is_rounding_noise |= bool(line.get("is_change")) and local[0] > _MOSTLY_NOISE * line["scale"][0]
     return excess
 
@@ -202,7 +210,7 @@ def judge(measured: Path, repeat: Path, nudged: Sequence[Path], steps: int) -> D
     firsts = {key: history.first_difference() for key, history in histories.items()}
     differing: List[Line] = [line for line in firsts.values() if line]
     differing.sort(key=lambda line: (line["step"], _ORDER_WITHIN_A_STEP.index(line["kind"]), "problem" not in line))
-    excused = {key for key, history in histories.items() if history.is_excused}
+    excused = {key for key, history in histories.items() if history.excused}
     if steps and all(kind == "fetch" for kind, _ in noise.unrepeatable):
         # A random value that training does not depend on leaves the rest to be judged.
         excused = {key for key in excused - set(noise.unrepeatable) if histories[key].is_unjudged}
@@ -218,6 +226,7 @@ def judge(measured: Path, repeat: Path, nudged: Sequence[Path], steps: int) -> D
             "rounding_only": [
                 key[1] for key, one in histories.items() if one.is_rounding_noise and key not in noise.unrepeatable
             ],
+            "within_noise": {key[1]: one.most_excused for key, one in histories.items() if one.is_steadily_excused()},
         },
         "unpaired_calls": unpaired,
         "losses": [

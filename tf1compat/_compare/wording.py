@@ -110,6 +110,12 @@ def notes(report: Report) -> List[str]:
         )
     if noise["rounding_only"]:
         said.append(f"Moved by rounding noise, in the reference too: {_listed(noise['rounding_only'])}.")
+    if noise["within_noise"] and report["verdict"] == "match":
+        said.append(
+            f"Apart at most steps, by up to {max(noise['within_noise'].values()):.2g} relatively: "
+            f"{_listed(list(noise['within_noise']))}. Rounding can move them as far in the reference, so a fault of "
+            "that size would pass. A smaller batch has fewer near-ties, and shows more."
+        )
     said += [f"The reference's loss {loss['name']} is not finite." for loss in report["losses"] if not loss["finite"]]
     if report["unpaired_calls"]:
         said.append(f"Made by one run only, and not compared: {counted(report['unpaired_calls'], 'session call')}.")
