@@ -46,6 +46,18 @@ def for_this_python(config: Config, custom_objects: Optional[Mapping[str, object
     return config
 
 
+def for_saving(layer: object, config: Config) -> Config:
+    """A copy of a layer's config, whose functions need nothing that our repairs gave their module."""
+    config = dict(config)
+    for role in [role for role in config if config.get(f"{role}_type") == "lambda"]:
+        function, dump = vars(layer).get(f"_{role}", vars(layer).get(role)), config[role]
+        if inspect.isfunction(function) and "__tf1compat__" in function.__globals__ and isinstance(dump, tuple):
+            from tf1compat._lambdas import saving
+
+            config[role] = (saving.self_contained(function, dump[0]), *dump[1:])
+    return config
+
+
 def reading_old_functions(from_config: Callable[..., _Layer]) -> Callable[..., _Layer]:
     """Wraps the function behind a layer's class method `from_config`."""
     takes_objects = "custom_objects" in inspect.signature(from_config).parameters

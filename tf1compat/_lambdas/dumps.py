@@ -24,6 +24,11 @@ def _as_bytes(text: str) -> bytes:
         raise unmarshal.damaged("it is not base64") from None
 
 
+def as_text(code: CodeType, like: str) -> str:
+    data = marshal.dumps(code)
+    return data.decode("latin-1") if _is_raw(like) else base64.b64encode(data).decode()
+
+
 def _inner(code: CodeType) -> CodeType:
     return next(constant for constant in code.co_consts if isinstance(constant, CodeType))
 
@@ -60,9 +65,8 @@ def for_this_python(dump: object) -> object:
     values = dict(zip(code.free, closure or ()))
     if values.keys() != set(compiled.co_freevars):
         raise unmarshal.damaged("its closure has a wrong name")
-    data = marshal.dumps(compiled)
     return (
-        data.decode("latin-1") if _is_raw(text) else base64.b64encode(data).decode(),
+        as_text(compiled, like=text),
         tuple(defaults) if defaults else None,
         tuple(values[name] for name in compiled.co_freevars) or None,
     )

@@ -14,10 +14,12 @@ from tf1compat._neighbours import consent
 _replace = functools.partial(_patches.replace, "real Keras")
 
 
-def _read_old_functions(module: ModuleType, layer: type) -> None:
+def _pass_functions_on(module: ModuleType, layer: type) -> None:
     from_config = _lambdas.reading_old_functions(vars(layer)["from_config"].__func__)
     from_config.__annotations__ = {}  # Keras 2.0 reads it with `getargspec`
     _replace(layer, "from_config", classmethod(from_config))
+    get_config = vars(layer)["get_config"]
+    _replace(layer, "get_config", functools.wraps(get_config)(lambda self: _lambdas.for_saving(self, get_config(self))))
 
 
 def _suit_scikit_learn(module: ModuleType, wrapper: type) -> None:
@@ -59,8 +61,8 @@ def _ask_before_yaml_objects(module: ModuleType, load: type) -> None:
 _REPAIRS = {
     "BaseWrapper": _suit_scikit_learn,
     "H5Dict": _list_no_names,
-    "Lambda": _read_old_functions,
-    "Merge": _read_old_functions,
+    "Lambda": _pass_functions_on,
+    "Merge": _pass_functions_on,
     "model_from_yaml": _ask_before_yaml_objects,
 }
 

@@ -24,3 +24,6 @@ class LoadsOldFunctions(Mixin):
     def from_config(cls, config: _lambdas.Config, custom_objects: Optional[Mapping[str, object]] = None) -> Layer:
         objects = {**_missing_globals(config), **(custom_objects or {})}
         return super().from_config(_lambdas.for_this_python(config, objects), objects)
+
+    def get_config(self) -> _lambdas.Config:
+        return _lambdas.for_saving(self, super().get_config())
