@@ -2,7 +2,7 @@
 
 from typing import Iterator, List, Sequence, Set, Tuple
 
-from tf1compat._check.findings import Finding, by_line
+from tf1compat._check.findings import Finding, by_line, is_made_by_old_keras
 from tf1compat._check.step import Step, trainable_ops
 from tf1compat._graph.accesses import written_variables
 from tf1compat._graph.functions import Library
@@ -67,7 +67,8 @@ def untrained_variables(steps: Sequence[Step], spare: Sequence[Step], library: L
     graph = steps[0].roots[0].graph
     weights = trainable_ops(graph)
     written = set().union(*(step.written(step.writes) for step in [*steps, *spare]))
-    untrained = [variable for variable in weights if variable not in written]
+    # Stand-alone Keras makes even a learning rate trainable, and itself refuses a weight that has no gradient.
+    untrained = [variable for variable in weights if variable not in written and not is_made_by_old_keras(variable)]
     if untrained:
         followers = _copies_of(set(weights) & written, set(untrained), graph, library)
         untrained = [variable for variable in untrained if variable not in followers]

@@ -1,9 +1,11 @@
 """A fault, and the user's line that made its op. Imports no TensorFlow."""
 
+import functools
 import os
 import sysconfig
 from typing import Dict, Iterable, List, NamedTuple, Optional, Sequence, Tuple
 
+from tf1compat._old_keras import finding
 from tf1compat._types import Op
 
 _OURS = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
@@ -32,8 +34,24 @@ def _spelled(file: Optional[str], line: Optional[int]) -> str:
     return f"{os.path.relpath(file) if inside else file}:{line}"
 
 
+@functools.lru_cache(maxsize=None)
+def _is_of_old_keras(file: str) -> bool:
+    folders = filter(None, map(finding.folder_of, ("keras", "keras_applications")))
+    return any(file.startswith(folder + os.sep) for folder in folders)
+
+
+def is_made_by_old_keras(op: Op) -> bool:
+    """Whether stand-alone Keras made the op itself, and not a function of the user's that it called."""
+    files = [frame[0] for frame in op.traceback or ()]
+    return any(
+        map(_is_of_old_keras, [file for file in files if _is_of_old_keras(file) or _distance(file) is not None][-1:])
+    )
+
+
 def _distance(file: str) -> Optional[int]:
     """0 for the user's own file, 1 for an installed package, None for the machinery that makes ops."""
+    if _is_of_old_keras(file):
+        return None
     for folder in ("site-packages", "dist-packages"):
         _, found, inside = file.rpartition(os.sep + folder + os.sep)
         if found:

@@ -2,9 +2,9 @@
 
 from typing import Dict, FrozenSet, List, Optional, Tuple
 
-from tf1compat._check.findings import Finding, by_line, listing, place, user_frames, where
+from tf1compat._check.findings import Finding, by_line, is_made_by_old_keras, listing, place, user_frames, where
 from tf1compat._check.step import Step, trainable_ops
-from tf1compat._graph.flow import ALWAYS, Flow, origin
+from tf1compat._graph.flow import ALWAYS, Condition, Flow, origin
 from tf1compat._graph.functions import Library
 from tf1compat._graph.ops import GRADIENT_SCOPE
 from tf1compat._graph.races import Order, Race, Races
@@ -54,12 +54,20 @@ def _writes_of_the_same_optimizer(step: Step, order: Order) -> Dict[Op, int]:
     return {op: joined[source] for op, source in source_of.items()}
 
 
+def _is_inference(condition: Condition) -> bool:
+    """Keras's updates are unconditional, but it runs them only in the other phase."""
+    return not condition.branch and "keras_learning_phase" in origin(condition.predicate).op.name
+
+
 def races(step: Step, library: Library) -> List[Finding]:
-    found = Races(Flow([*step.roots, *step.differentiated]), list(step.writes), (), library)
+    flow = Flow([*step.roots, *step.differentiated])
+    found = Races(flow, list(step.writes), (), library)
     same_optimizer = _writes_of_the_same_optimizer(step, found.order)
 
     def changes_result(race: Race, reader: Op) -> bool:
         if found.order.before[reader] & found.order.bit[race.writer]:
+            return False
+        if any(map(_is_inference, flow.conditions[reader])):
             return False
         influenced = found.order.after[reader] | found.order.bit.get(reader, 0)
         if race.writer in step.learning:
@@ -81,6 +89,9 @@ def _race_finding(pairs: List[Tuple[Race, Op]]) -> Finding:
     if race.variable.outputs[0].name in {step.name for step in race.writer.graph.get_collection("global_step")}:
         fix = "Let minimize or tf1compat.build_train_op raise global_step, or raise it under "
         fix += "tf.control_dependencies([train_op])."
+    elif is_made_by_old_keras(race.writer):
+        fix = "Keras leaves a function's updates unordered, on 1.15 too. `tf1compat run --seed N` and `compare` "
+        fix += "make them wait for the reads."
     else:
         fix = "Make the write wait for the read with tf.control_dependencies, run the two in separate calls, "
         fix += "or list the update in UPDATE_OPS and use tf1compat.build_train_op."
