@@ -7,7 +7,7 @@ from typing import Callable, Dict, Iterable, List, Optional
 import numpy as np
 
 from tf1compat import _patches
-from tf1compat._backend.session import BaseSession
+from tf1compat._backend.session import BaseSession, keras_order
 from tf1compat._types import Feeds, Fetches, Message, Results, Session, TensorLike
 
 #: Is called as `run(session, fetches, feed_dict, options, run_metadata)`.
@@ -22,8 +22,9 @@ class Place(enum.IntEnum):
     FEEDS = 1
     FAST_PATH = 2
     TUNER = 3
-    CHECKER = 4
-    STEP_LIMIT = 5
+    KERAS_ORDER = 4
+    CHECKER = 5
+    STEP_LIMIT = 6
 
 
 class Fixed(list):
@@ -92,7 +93,7 @@ def _make_callable(plain: Run) -> Run:
 
         def call(*arguments: Message, **options: Message) -> Results:
             is_misuse = (arguments or options) and not accept_options
-            if is_misuse or not _places_from(Place.TUNER):
+            if is_misuse or set(_places_from(Place.TUNER)) <= {Place.KERAS_ORDER}:
                 return direct(*arguments, **options)
             return self.run(fetches, None, *arguments, **options)
 
@@ -115,7 +116,8 @@ def _owned(value: Results) -> Results:
 
 def _make_keras_function(plain: Run) -> Run:
     def make(self: Session, callable_options: Message) -> Run:
-        direct = plain(self, callable_options)
+        is_ordered = Place.KERAS_ORDER in _wraps
+        direct = plain(self, keras_order.of_callable(self.graph, callable_options) if is_ordered else callable_options)
         fetches, fed = [*callable_options.fetch, *callable_options.target], list(callable_options.feed)
 
         def call(*values: TensorLike, **options: Message) -> List[Results]:
