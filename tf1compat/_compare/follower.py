@@ -10,6 +10,7 @@ its noise. JOB is JSON: {"folder", "record", "seed", "nudge", "exact_sums"}.
 import collections
 import json
 import os
+import sys
 import traceback
 import weakref
 
@@ -29,7 +30,12 @@ if MYPY:
 
     Entry = Dict[str, Any]
 
-_NOT_THE_USERS = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+_OLD_KERAS = os.environ.get("TF1COMPAT_KERAS") or os.path.join(sys.prefix, "share", "tf1compat", "keras")
+_NOT_THE_USERS = (
+    os.path.dirname(os.__file__),
+    os.path.dirname(os.path.dirname(os.path.abspath(__file__))),
+    os.path.abspath(_OLD_KERAS),
+)
 
 
 class Draws(object):

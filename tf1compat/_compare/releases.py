@@ -12,6 +12,8 @@ if MYPY:
     from tf1compat._types import Op, Session, Tensor, Variable  # noqa: F401
 
 OLDEST = (1, 4)
+_OURS = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+_read = {}  # type: Dict[str, Dict[str, Any]]
 
 
 def _package():
@@ -35,14 +37,27 @@ def private(module):
     return importlib.import_module("tensorflow.python." + module)
 
 
+def _shared(module):
+    # type: (str) -> Dict[str, Any]
+    """What `run --seed` does too. Read by its path, since nothing of ours can be imported here."""
+    if module not in _read:
+        path = os.path.join(_OURS, "_backend", "session", module + ".py")
+        names = {"__name__": module, "__file__": path}  # type: Dict[str, Any]
+        with open(path) as file:
+            eval(compile(file.read(), path, "exec"), names)
+        _read[module] = names
+    return _read[module]
+
+
+def keras_order():
+    # type: () -> Dict[str, Any]
+    ours = sys.modules.get("tf1compat._backend.session.keras_order")
+    return vars(ours) if ours else _shared("keras_order")
+
+
 def op_seeds():
     # type: () -> Dict[str, Any]
-    """What `run --seed` does too. Read by its path, since nothing of ours can be imported here."""
-    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    path = os.path.join(package, "_backend", "session", "op_seeds.py")
-    names = {"__name__": "op_seeds"}  # type: Dict[str, Any]
-    with open(path) as file:
-        eval(compile(file.read(), path, "exec"), names)
+    names = _shared("op_seeds")
     if release() < (1, 14):
         # TensorFlow itself gets no `compat.v1`: scripts look for that to tell the release.
         compat = argparse.Namespace(v1=tensorflow())

@@ -255,16 +255,11 @@ def exact(tensor):
 
 def install():
     # type: () -> None
-    """For what a script builds after its first session call: gradients pass our ops, and op seeds do not count them."""
-    tf, seeds = releases.tensorflow(), releases.private("framework.random_seed")
+    """For what a script builds after its first session call: gradients pass our ops."""
+    tf = releases.tensorflow()
     tf.RegisterGradient(_GRADIENT)(lambda op, *gradients: [None] * (len(op.inputs) - len(gradients)) + list(gradients))
-    plain = seeds.get_seed
 
-    def get_seed(op_seed):
-        # type: (Optional[int]) -> Tuple[Any, Any]
-        graph = tf.get_default_graph()
-        if op_seed is None and graph.seed is not None and releases.release() < (2, 0):
-            op_seed = graph._last_id - len(_added.get(graph, ()))
-        return plain(op_seed)
 
-    seeds.get_seed = get_seed
+def added_to(graph):
+    # type: (Graph) -> int
+    return len(_added.get(graph, ()))

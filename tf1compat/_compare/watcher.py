@@ -40,7 +40,7 @@ def write_line(file, value):
 def watch_seeds(choose, folder=None):
     # type: (Callable[[str, Any], Any], Optional[str]) -> None
     """Has `choose(name scope, seeds)` give each new random op its pair of seeds."""
-    module = releases.private("framework.random_seed")
+    module, ordering_ops = releases.private("framework.random_seed"), releases.keras_order()["added"]
     plain, serialize_loops = module.get_seed, releases.op_seeds()["serialize_enclosing_loops"]
     if folder:
         choose, serialize_loops = blame.ours(folder, choose), blame.ours(folder, serialize_loops)
@@ -49,6 +49,10 @@ def watch_seeds(choose, folder=None):
         # type: (Any) -> Tuple[Any, Any]
         graph = releases.tensorflow().get_default_graph()
         serialize_loops(graph)
+        ours = sums.added_to(graph) + ordering_ops.get(graph, 0)
+        if ours and op_seed is None and graph.seed is not None and releases.release() < (2, 0):
+            # 1.15 counts the graph's ops for a seed, which is not to shift with those of ours.
+            op_seed = graph._last_id - ours
         own = plain(op_seed)
         chosen = choose(graph.get_name_scope(), own)
         # An op seed that is a tensor stays one.
@@ -214,10 +218,17 @@ class Watcher(object):
                 kind._make_callable_from_options = self._watched_callables(sessions.BaseSession)
         releases.wrap_gradients(calls.noting_gradients)
 
+    def _ordered(self, way, *call):
+        # type: (str, *Any) -> Any
+        """What to fetch so that the updates of a Keras function do not race."""
+        return blame.ours(self.folder, releases.keras_order()[way])(*call)
+
     def _watched_run(self, inner, base):
         # type: (Any, Any) -> Callable[..., Any]
         def watched(session, fetches, feed_dict=None, options=None, run_metadata=None):
             # type: (Any, Any, Any, Any, Any) -> Any
+            fetches = self._ordered("of_run", session.graph, fetches, feed_dict)
+
             def run(loss, feeds, more=()):
                 # type: (Optional[str], Any, Iterable[Any]) -> Tuple[Any, Any]
                 feeds = feed_dict if feeds is None else {tensor.name: value for tensor, value in feeds}
@@ -249,6 +260,7 @@ class Watcher(object):
 
         def make(session, wanted):
             # type: (Any, Any) -> Callable[..., Any]
+            wanted = self._ordered("of_callable", session.graph, wanted)
             with self._graph_lock:
                 blame.ours(self.folder, self.prepare)(session.graph)
             plain = base._make_callable_from_options(session, wanted)
