@@ -122,7 +122,8 @@ def _copy_in_order(graph, elements, delayed):
         return taken if variable in written else tensor
 
     operands = {op: [operand(op, *pair) for pair in zip(op.inputs, op._input_types)] for op in delayed}
-    results = {one.name: old_value(one) for one in elements if hasattr(one, "op") and one.dtype.name != "resource"}
+    tensors = [one for one in elements if hasattr(one, "op")]  # type: List[Any]
+    results = {one.name: old_value(one) for one in tensors if one.dtype.name != "resource"}
     waits_for = [tensor.op for tensor in old_values.values()]
     waits_for += [parent for op in delayed for parent in op.control_inputs if parent not in copies]
     for op in delayed:
