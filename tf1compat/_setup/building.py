@@ -114,8 +114,25 @@ class Choice:
         target = self.reference.target
         old = Environment(self.uv, folder / _project.REFERENCE, target.python, str(target.interpreter))
         self.reference_pins = _install(old, self.reference, self.reference_pins)
-        _require_tensorflow(inspection.failures(old, ["tensorflow"], []))
+        self._advance_reference(old, self.reference)
         return [environment, old]
+
+    def _advance_reference(self, old: Environment, resolver: Resolver) -> None:
+        """1.15 needs a later NumPy than some releases of the code's time can be imported with."""
+        failures = inspection.failures(old, self._modules(old), [])
+        _require_tensorflow(failures)
+        for _ in range(2):
+            names = {inspection.holders(old).get(_suspect(failure), "") for failure in failures}
+            names &= set(self.reference_pins) - set(resolver.libraries)
+            moved = [name for name in sorted(names) if resolver.advance(name, self.reference_pins[name])]
+            if not moved:
+                break
+            say(f"Trying a later {', '.join(moved)} in the reference")
+            try:
+                self.reference_pins = _install(old, resolver, resolver.pins())
+            except resolving.Conflict:
+                break
+            failures = inspection.failures(old, [failure.module for failure in failures], [])
 
     def _neighbours(self) -> Set[str]:
         return {*self.resolver.floors, *self.resolver.libraries}

@@ -8,8 +8,8 @@ from tensorflow.python.framework import random_seed
 
 from tf1compat import _patches
 from tf1compat._backend import tf
-from tf1compat._backend.session import hook, keras_order, op_seeds
-from tf1compat._types import Feeds, Fetches, Graph, Message, Results, Session, TensorLike
+from tf1compat._backend.session import op_seeds
+from tf1compat._types import Graph, TensorLike
 
 _SEED_LIMIT = 2**31 - 1
 
@@ -23,18 +23,6 @@ def _outermost(graph: Graph) -> Graph:
     while graph.building_function:
         graph = getattr(graph, "outer_graph", None) or graph._outer_graph
     return graph
-
-
-def _ordering_keras(run: hook.Run) -> hook.Run:
-    def ordered(session: Session, fetches: Fetches, feed_dict: Feeds, *rest: Optional[Message]) -> Results:
-        return run(session, keras_order.of_run(session.graph, fetches, feed_dict), feed_dict, *rest)
-
-    return ordered
-
-
-def order_keras() -> None:
-    """A seed repeats nothing while Keras's updates race."""
-    hook.register(hook.Place.KERAS_ORDER, _ordering_keras)
 
 
 def fix_seeds(seed: int) -> None:
@@ -53,4 +41,3 @@ def fix_seeds(seed: int) -> None:
     if "seeds" not in _patches.applied:
         op_seeds.unfuse_shuffle_and_repeat()
     _patches.replace("seeds", random_seed, "get_seed", derive)
-    order_keras()
