@@ -32,7 +32,14 @@ _READS = ("Identity", "ReadVariableOp", "VarHandleOp", "VariableV2")
 _OPAQUE_STRING = re.compile(r".*Summary|IteratorToStringHandle|GetSessionHandle|Save")
 # TensorFlow's own housekeeping, which varies with the release and with the clock.
 _HOUSEKEEPING_MODULES = ("basic_session_run_hooks", "saver", "session_manager")
-_HOUSEKEEPING_FUNCTIONS = ("_initialize_variables", "after_create_session", "after_run", "before_run", "end")
+_HOUSEKEEPING_FUNCTIONS = (
+    "_initialize_variables",
+    "after_create_session",
+    "after_run",
+    "before_run",
+    "end",
+    "get_session",
+)
 _TEXT = (str, type(b"".decode()))
 
 
