@@ -6,19 +6,19 @@ import numpy as np
 import pytest
 
 from tests.old_keras.support import FOLDER, needs_real_keras
-from tests.support import REAL_REFERENCE, cli
+from tests.support import REAL_REFERENCE, after_original, cli
 
 pytestmark = needs_real_keras
 
 
 @pytest.fixture(params=["callable", "run"])
 def keras(request, tf1, monkeypatch):
-    from tf1compat._backend.session import hook, seeds
+    from tf1compat._backend.session import hook
     from tf1compat.restored import keras
 
     if request.param == "run":  # as before Keras 2.2
         monkeypatch.setattr(keras.backend.Function, "_call", keras.backend.Function._legacy_call)
-    seeds.order_keras()
+    hook.order_keras(fully=True)
     yield keras
     hook.remove(hook.Place.KERAS_ORDER)
     keras.backend.clear_session()
@@ -59,13 +59,21 @@ def test_a_write_that_a_result_waits_for_runs_once(keras):
     assert [function([]), function([]), K.get_value(other)] == [[1], [2], 3]
 
 
-def test_adam_counts_its_steps_from_one(keras):
+@pytest.mark.parametrize("is_seeded", [True, pytest.param(False, marks=after_original)])
+def test_adam_sees_its_raised_count_as_it_mostly_does_on_115(keras, is_seeded):
+    from tf1compat._backend.session import hook
+
+    if not is_seeded:
+        hook.remove(hook.Place.KERAS_ORDER)
     model = keras.Sequential([keras.layers.Dense(1, use_bias=False, kernel_initializer="ones", input_dim=1)])
     model.compile(keras.optimizers.Adam(0.125), lambda _, y: y)
     for _ in range(6):
         model.train_on_batch(np.ones([1, 1]), np.ones([1, 1]))
-    # Under a constant gradient, each corrected step is the learning rate.
-    assert model.get_weights()[0] == pytest.approx(1 - 6 * 0.125, abs=1e-4)
+    made = np.arange(1, 7)
+    moments = (1 - 0.9**made) / np.sqrt(1 - 0.999**made)
+    correction = np.sqrt(1 - 0.999 ** (made + 1)) / (1 - 0.9 ** (made + 1))
+    assert model.get_weights()[0] == pytest.approx(1 - 0.125 * (moments * correction).sum(), abs=1e-4)
+    assert keras.backend.get_value(model.optimizer.iterations) == 6
 
 
 _SCRIPT = """import numpy as np, keras

@@ -24,7 +24,9 @@ def load(name: str) -> ModuleType:
     """The module that old code knows as `name`."""
     # 1.15 comes with the companions, and shares them with stand-alone Keras.
     if _backend.IS_ORIGINAL and (finding.is_on_path() or name.partition(".")[0] != "keras"):
-        return importlib.import_module(name)
+        module = importlib.import_module(name)
+        repairs.apply_beside_original()
+        return module
     try:
         if f"{PARENT}.{name}" in sys.modules:
             return importlib.import_module(f"{PARENT}.{name}")

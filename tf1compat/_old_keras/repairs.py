@@ -2,12 +2,14 @@
 
 import functools
 import importlib
+import sys
 from types import ModuleType
 from typing import Mapping, Optional
 
 import numpy as np
 
-from tf1compat import _lambdas, _patches, errors
+from tf1compat import _backend, _lambdas, _patches, errors
+from tf1compat._backend.session import hook
 from tf1compat._legacy.keras.estimator_protocol import Estimator
 from tf1compat._neighbours import consent
 
@@ -18,6 +20,11 @@ def _pass_functions_on(module: ModuleType, layer: type) -> None:
     from_config = _lambdas.reading_old_functions(vars(layer)["from_config"].__func__)
     from_config.__annotations__ = {}  # Keras 2.0 reads it with `getargspec`
     _replace(layer, "from_config", classmethod(from_config))
+    _save_functions_whole(layer)
+
+
+@functools.lru_cache(maxsize=None)
+def _save_functions_whole(layer: type) -> None:
     get_config = vars(layer)["get_config"]
     _replace(layer, "get_config", functools.wraps(get_config)(lambda self: _lambdas.for_saving(self, get_config(self))))
 
@@ -57,12 +64,18 @@ def _ask_before_yaml_objects(module: ModuleType, load: type) -> None:
     _replace(module, "model_from_yaml", model_from_yaml)
 
 
+def _count_steps_first(module: ModuleType, optimizer: type) -> None:
+    if not _backend.IS_ORIGINAL:
+        hook.order_keras(fully=False)
+
+
 #: By the name of a class or function, whose module depends on the release.
 _REPAIRS = {
     "BaseWrapper": _suit_scikit_learn,
     "H5Dict": _list_no_names,
     "Lambda": _pass_functions_on,
     "Merge": _pass_functions_on,
+    "Optimizer": _count_steps_first,
     "model_from_yaml": _ask_before_yaml_objects,
 }
 
@@ -73,3 +86,10 @@ def apply(module: ModuleType) -> None:
         found = vars(module).get(name)
         if found is not None and found.__module__ == module.__name__:
             repair(module, found)
+
+
+def apply_beside_original() -> None:
+    """1.15's own stand-alone Keras needs no repair. But the user's functions that it saves have had theirs."""
+    core = sys.modules.get("keras.layers.core")
+    if hasattr(core, "Lambda"):
+        _save_functions_whole(core.Lambda)  # type: ignore[union-attr]

@@ -22,9 +22,13 @@ class Place(enum.IntEnum):
     FEEDS = 1
     FAST_PATH = 2
     TUNER = 3
-    KERAS_ORDER = 4
-    CHECKER = 5
-    STEP_LIMIT = 6
+    KERAS_COUNTERS = 4
+    KERAS_ORDER = 5
+    CHECKER = 6
+    STEP_LIMIT = 7
+
+
+_FOR_KERAS = {Place.KERAS_COUNTERS, Place.KERAS_ORDER}
 
 
 class Fixed(list):
@@ -46,6 +50,18 @@ def register(place: Place, wrap: Wrap) -> None:
 def remove(place: Place) -> None:
     _wraps.pop(place, None)
     _link()
+
+
+def order_keras(fully: bool) -> None:
+    """See `keras_order`."""
+
+    def wrap(run: Run) -> Run:
+        def ordered(session: Session, fetches: Fetches, feed_dict: Feeds, *rest: Optional[Message]) -> Results:
+            return run(session, keras_order.of_run(session.graph, fetches, feed_dict, fully), feed_dict, *rest)
+
+        return ordered
+
+    register(Place.KERAS_ORDER if fully else Place.KERAS_COUNTERS, wrap)
 
 
 def _wrapped(run: Run, places: Iterable[Place]) -> Run:
@@ -93,7 +109,7 @@ def _make_callable(plain: Run) -> Run:
 
         def call(*arguments: Message, **options: Message) -> Results:
             is_misuse = (arguments or options) and not accept_options
-            if is_misuse or set(_places_from(Place.TUNER)) <= {Place.KERAS_ORDER}:
+            if is_misuse or set(_places_from(Place.TUNER)) <= _FOR_KERAS:
                 return direct(*arguments, **options)
             return self.run(fetches, None, *arguments, **options)
 
@@ -116,8 +132,10 @@ def _owned(value: Results) -> Results:
 
 def _make_keras_function(plain: Run) -> Run:
     def make(self: Session, callable_options: Message) -> Run:
-        is_ordered = Place.KERAS_ORDER in _wraps
-        direct = plain(self, keras_order.of_callable(self.graph, callable_options) if is_ordered else callable_options)
+        ordered = callable_options
+        if not _FOR_KERAS.isdisjoint(_wraps):
+            ordered = keras_order.of_callable(self.graph, callable_options, fully=Place.KERAS_ORDER in _wraps)
+        direct = plain(self, ordered)
         fetches, fed = [*callable_options.fetch, *callable_options.target], list(callable_options.feed)
 
         def call(*values: TensorLike, **options: Message) -> List[Results]:

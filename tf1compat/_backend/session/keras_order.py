@@ -1,8 +1,9 @@
 """Gives the updates of a Keras function one order, the same on every run and release.
 
-Keras only groups them, so Adam may read `iterations` before or after it is raised. Here all that is computed from the
-old values comes first, and then the writes, in the order they were made. The writes are copies, since the script's own
-ops may serve other functions and may have been run.
+Keras only groups them, so Adam may read `iterations` before or after it is raised: 1.15 mostly after, and later
+releases before. Here that counter comes first. In the full order, all that is computed from the other variables comes
+next, and then the writes, in the order they were made. What has to wait is a copy, since the script's own ops may serve
+other functions and may have been run.
 
 The recorder reads this file too, so it imports nothing of ours and runs on Python 2.7.
 """
@@ -28,7 +29,7 @@ _VIEWS = ("ExpandDims", "Identity", "Reshape", "Squeeze", "StopGradient")
 
 _lock = threading.Lock()
 #: For each graph: the names that a function fetches, and those to fetch in their place.
-_known = weakref.WeakKeyDictionary()  # type: MutableMapping[Graph, Dict[Tuple[str, ...], List[str]]]
+_known = weakref.WeakKeyDictionary()  # type: MutableMapping[Graph, Dict[Tuple[bool, Tuple[str, ...]], List[str]]]
 #: How many ops each graph has gained here.
 added = weakref.WeakKeyDictionary()  # type: MutableMapping[Graph, int]
 
@@ -71,12 +72,61 @@ def _own_reads(write, users):
     return [op for op in own if _variable(write.inputs[0]) in map(_variable, op.inputs)]
 
 
-def _to_delay(elements, fed):
-    # type: (Sequence[Element], Sequence[Tensor]) -> List[Op]
-    """The writes and what follows them. One that a result waits for, or that is under control flow, stays."""
+def _ops_of(elements, fed):
+    # type: (Sequence[Element], Sequence[Element]) -> Tuple[List[Op], Set[Op]]
+    """All that run, and those that stay as they are: a result or control flow waits for them."""
     ops = _upstream(getattr(element, "op", element) for element in elements)
     anchors = [tensor.op for tensor in list(elements) + list(fed) if hasattr(tensor, "op")]
-    staying = set(_upstream(anchors + [op for op in ops if _CONTROL_FLOW.match(op.type)]))
+    return ops, set(_upstream(anchors + [op for op in ops if _CONTROL_FLOW.match(op.type)]))
+
+
+def _downstream(first, ops):
+    # type: (Iterable[Op], List[Op]) -> List[Op]
+    found = set(first)
+    for op in ops:
+        if not found.isdisjoint(_parents(op)):
+            found.add(op)
+    return [op for op in _upstream(found) if op in found]
+
+
+def _copy(op, inputs, waits_for):
+    # type: (Op, List[Tensor], List[Op]) -> Op
+    kinds = [tensor.dtype for tensor in op.outputs]
+    with op.graph.control_dependencies(waits_for), op.graph.device(op.device):
+        return op.graph.create_op(op.type, inputs, kinds, op._input_types, op.name, dict(op.node_def.attr), op.op_def)
+
+
+def _current(tensor):
+    # type: (Tensor) -> Tensor
+    """A variable's shared Identity may hold its buffer from before a write."""
+    return tensor.op.inputs[0] if tensor.op.type == "Identity" else tensor
+
+
+def _counters_first(elements, fed):
+    # type: (List[Element], Sequence[Element]) -> List[Element]
+    """Has a bias correction, which takes a power of the step count, wait until that is raised."""
+    ops, staying = _ops_of(elements, fed)
+    raising = [op for op in ops if op.type == "AssignAdd" and op.inputs[1].op.type == "Const" and not op.control_inputs]
+    counters = {op.inputs[0].op: op for op in raising if op not in staying}
+    reads = {
+        op: counters[_variable(op.inputs[0])] for op in ops if op.type == "Cast" and _variable(op.inputs[0]) in counters
+    }
+    reads = {op: counter for op, counter in reads.items() if op not in staying and op.inputs[0].op is not counter}
+    if not any(op.type == "Pow" for op in _downstream(reads, ops)):
+        return elements
+    copies = {}  # type: Dict[Op, Op]
+    for op in _downstream(reads, ops):
+        inputs = [copies.get(tensor.op, tensor.op).outputs[tensor.value_index] for tensor in op.inputs]
+        waits_for = [copies.get(parent, parent) for parent in op.control_inputs]
+        copies[op] = _copy(op, [reads[op].outputs[0]] if op in reads else inputs, waits_for)
+    return [element if hasattr(element, "op") else copies.get(element, element) for element in elements]
+
+
+def _to_delay(elements, fed):
+    # type: (Sequence[Element], Sequence[Element]) -> List[Op]
+    """The writes and what follows them."""
+    ops, staying = _ops_of(elements, fed)
+    staying.update(_upstream(op for op in ops if op.type == "Cast" and op.inputs[0].op.type == "AssignAdd"))
     users = collections.defaultdict(set)  # type: Dict[Op, Set[Op]]
     for op in ops:
         for parent in _parents(op):
@@ -87,14 +137,14 @@ def _to_delay(elements, fed):
     for write in writes:
         if counts[_variable(write.inputs[0])] > 1:
             delayed.update(op for op in _own_reads(write, users) if op not in staying)
-    for op in ops:
-        if not delayed.isdisjoint(_parents(op)):
-            delayed.add(op)
-    return [op for op in _upstream(delayed) if op in delayed]
+    return _downstream(delayed, ops)
 
 
-def _copy_in_order(graph, elements, delayed):
-    # type: (Graph, Sequence[Element], List[Op]) -> List[Element]
+def _writes_last(elements, fed):
+    # type: (List[Element], Sequence[Element]) -> List[Element]
+    delayed = _to_delay(elements, fed)
+    if not delayed:
+        return elements
     copies = dict.fromkeys(delayed)  # type: Dict[Op, Any]
     written = {_variable(op.inputs[0]) for op in delayed if _WRITE.match(op.type)}
     old_values = collections.OrderedDict()  # type: Dict[str, Tensor]
@@ -116,8 +166,7 @@ def _copy_in_order(graph, elements, delayed):
         if expected.name.endswith(("_ref", "resource")):
             return tensor
         if variable in written and not _WRITE.match(op.type):
-            # It reads at its own turn. The variable's shared Identity may still hold the buffer from before.
-            return tensor.op.inputs[0] if tensor.op.type == "Identity" else tensor
+            return _current(tensor)
         taken = old_value(tensor)
         return taken if variable in written else tensor
 
@@ -131,42 +180,36 @@ def _copy_in_order(graph, elements, delayed):
             copies[own.op].outputs[own.value_index] if given is None else given
             for own, given in zip(op.inputs, operands[op])
         ]
-        kinds = [tensor.dtype for tensor in op.outputs]
-        with graph.control_dependencies(waits_for), graph.device(op.device):
-            copies[op] = graph.create_op(
-                op.type, inputs, kinds, op._input_types, op.name, dict(op.node_def.attr), op.op_def
-            )
+        copies[op] = _copy(op, inputs, waits_for)
         waits_for = [copies[op]]
     changed = {op.name: copy for op, copy in copies.items()}
     changed.update((name, old) for name, old in results.items() if _variable(old.op.inputs[0]) in written)
     return [changed.get(element.name, element) for element in elements]
 
 
-def _ordered(graph, names, fed):
-    # type: (Graph, Sequence[str], Iterable[Any]) -> List[str]
+def _ordered(graph, names, feeds, fully):
+    # type: (Graph, Sequence[str], Iterable[Any], bool) -> List[str]
     with _lock:
-        known, key = _known.setdefault(graph, {}), tuple(names)
+        known, key = _known.setdefault(graph, {}), (fully, tuple(names))
         if key not in known:
-            elements = [graph.as_graph_element(name) for name in names]
-            delayed = _to_delay(elements, [graph.as_graph_element(one) for one in fed if not hasattr(one, "indices")])
+            fed = [graph.as_graph_element(one) for one in feeds if not hasattr(one, "indices")]
             before, was_final, graph._finalized = graph.version, graph._finalized, False
             try:
                 with graph.as_default(), graph.control_dependencies(None), graph.name_scope("ordered/"):
-                    known[key] = (
-                        [one.name for one in _copy_in_order(graph, elements, delayed)] if delayed else list(key)
-                    )
+                    elements = _counters_first([graph.as_graph_element(name) for name in names], fed)
+                    known[key] = [one.name for one in (_writes_last(elements, fed) if fully else elements)]
             finally:
                 graph._finalized = was_final
                 added[graph] = added.get(graph, 0) + graph.version - before
-            known[tuple(known[key])] = known[key]
+            known[fully, tuple(known[key])] = known[key]
         return known[key]
 
 
-def of_callable(graph, options):
-    # type: (Graph, Message) -> Message
+def of_callable(graph, options, fully=True):
+    # type: (Graph, Message, bool) -> Message
     """Other `CallableOptions`, which Keras uses from 2.2 on."""
     count = len(options.fetch)
-    names = _ordered(graph, list(options.fetch) + list(options.target), options.feed)
+    names = _ordered(graph, list(options.fetch) + list(options.target), options.feed, fully)
     ordered = type(options)()
     ordered.CopyFrom(options)
     ordered.fetch[:], ordered.target[:] = names[:count], names[count:]
@@ -184,12 +227,12 @@ def _is_keras_calling(fetches):
     return False
 
 
-def of_run(graph, fetches, feed_dict):
-    # type: (Graph, Fetches, Any) -> Fetches
+def of_run(graph, fetches, feed_dict, fully=True):
+    # type: (Graph, Fetches, Any, bool) -> Fetches
     """Other fetches for `Session.run`, if a Keras function makes the call."""
     if not isinstance(fetches, list) or not _is_keras_calling(fetches):
         return fetches
     places = [place for place, fetch in enumerate(fetches) if not hasattr(fetch, "indices")]
-    names = _ordered(graph, [graph.as_graph_element(fetches[place]).name for place in places], feed_dict or ())
+    names = _ordered(graph, [graph.as_graph_element(fetches[place]).name for place in places], feed_dict or (), fully)
     ordered = dict(zip(places, map(graph.as_graph_element, names)))
     return [ordered.get(place, fetch) for place, fetch in enumerate(fetches)]

@@ -8,7 +8,7 @@ from tensorflow.python.framework import random_seed
 
 from tf1compat import _patches
 from tf1compat._backend import tf
-from tf1compat._backend.session import op_seeds
+from tf1compat._backend.session import hook, op_seeds
 from tf1compat._types import Graph, TensorLike
 
 _SEED_LIMIT = 2**31 - 1
@@ -41,3 +41,4 @@ def fix_seeds(seed: int) -> None:
     if "seeds" not in _patches.applied:
         op_seeds.unfuse_shuffle_and_repeat()
     _patches.replace("seeds", random_seed, "get_seed", derive)
+    hook.order_keras(fully=True)
