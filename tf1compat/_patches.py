@@ -33,6 +33,7 @@ PATCHES: Dict[str, str] = {
     "real Keras": "stand-alone Keras is loaded under another name, and pickle finds it as `keras`",
     "reductions": "a list of axes may name one twice",
     "resizing": "while slots are made or resized, a variable has a subclass or a new read, and its optimizer a method",
+    "saved Lambdas": "the function of a real Lambda layer is saved together with what its repairs need",
     "seeds": "under a seed, op seeds are derived alike on every release, and 1.15 does not fuse shuffle and repeat",
     "session hook": "every way to run a graph goes through what is registered, and Keras's results are copies",
     "shapes": "a size may be a whole float or a bool, and for the user's code unknown sizes are true and unequal",

@@ -11,6 +11,7 @@ import numpy as np
 from tf1compat import _backend, _lambdas, _patches, errors
 from tf1compat._backend.session import hook
 from tf1compat._legacy.keras.estimator_protocol import Estimator
+from tf1compat._legacy.keras.lambda_loading import save_functions_whole
 from tf1compat._neighbours import consent
 
 _replace = functools.partial(_patches.replace, "real Keras")
@@ -20,13 +21,7 @@ def _pass_functions_on(module: ModuleType, layer: type) -> None:
     from_config = _lambdas.reading_old_functions(vars(layer)["from_config"].__func__)
     from_config.__annotations__ = {}  # Keras 2.0 reads it with `getargspec`
     _replace(layer, "from_config", classmethod(from_config))
-    _save_functions_whole(layer)
-
-
-@functools.lru_cache(maxsize=None)
-def _save_functions_whole(layer: type) -> None:
-    get_config = vars(layer)["get_config"]
-    _replace(layer, "get_config", functools.wraps(get_config)(lambda self: _lambdas.for_saving(self, get_config(self))))
+    save_functions_whole(layer)
 
 
 def _suit_scikit_learn(module: ModuleType, wrapper: type) -> None:
@@ -92,4 +87,4 @@ def apply_beside_original() -> None:
     """1.15's own stand-alone Keras needs no repair. But the user's functions that it saves have had theirs."""
     core = sys.modules.get("keras.layers.core")
     if hasattr(core, "Lambda"):
-        _save_functions_whole(core.Lambda)  # type: ignore[union-attr]
+        save_functions_whole(core.Lambda)  # type: ignore[union-attr]

@@ -44,6 +44,10 @@ def start(root: str) -> None:
     sys.meta_path.insert(0, ViewFinder())
     if not _backend.IS_ORIGINAL:
         _pickling.install(importlib_bootstrap.old_keras)
+    else:
+        from tf1compat._legacy.keras.lambda_loading import save_functions_whole
+
+        save_functions_whole(_backend.tf.keras.layers.Lambda)
     hook.install()
     _speed.start()
     apply(settings.active or settings.Settings())

@@ -1,9 +1,10 @@
 """A saved `Lambda` opens whichever Python wrote it, and its function finds 1.15's names."""
 
+import functools
 import sys
 from typing import Dict, Mapping, Optional
 
-from tf1compat import _lambdas
+from tf1compat import _lambdas, _patches
 from tf1compat._legacy.keras.stand_ins import Mixin
 from tf1compat._types import Layer
 
@@ -27,3 +28,11 @@ class LoadsOldFunctions(Mixin):
 
     def get_config(self) -> _lambdas.Config:
         return _lambdas.for_saving(self, super().get_config())
+
+
+@functools.lru_cache(maxsize=None)
+def save_functions_whole(layer: type) -> None:
+    """For a class of which the user gets the real one, and no stand-in."""
+    plain = vars(layer)["get_config"]
+    get_config = functools.wraps(plain)(lambda self: _lambdas.for_saving(self, plain(self)))
+    _patches.replace("saved Lambdas", layer, "get_config", get_config)
