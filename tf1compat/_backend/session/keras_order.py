@@ -107,19 +107,19 @@ def _counters_first(elements, fed):
     """Has a bias correction, which takes a power of the step count, wait until that is raised."""
     ops, staying = _ops_of(elements, fed)
     raising = [op for op in ops if op.type == "AssignAdd" and op.inputs[1].op.type == "Const" and not op.control_inputs]
-    counters = {op.inputs[0].op: op for op in raising if op not in staying}
+    counters = {_variable(op.inputs[0]): op for op in raising if op not in staying and _variable(op.inputs[0])}
     reads = {
         op: counters[_variable(op.inputs[0])] for op in ops if op.type == "Cast" and _variable(op.inputs[0]) in counters
     }
     reads = {op: counter for op, counter in reads.items() if op not in staying and op.inputs[0].op is not counter}
     if not any(op.type == "Pow" for op in _downstream(reads, ops)):
         return elements
-    copies = {}  # type: Dict[Op, Op]
+    copies = {}  # type: Dict[Any, Op]
     for op in _downstream(reads, ops):
         inputs = [copies.get(tensor.op, tensor.op).outputs[tensor.value_index] for tensor in op.inputs]
         waits_for = [copies.get(parent, parent) for parent in op.control_inputs]
         copies[op] = _copy(op, [reads[op].outputs[0]] if op in reads else inputs, waits_for)
-    return [element if hasattr(element, "op") else copies.get(element, element) for element in elements]
+    return [element if hasattr(element, "op") else copies.get(element) or element for element in elements]
 
 
 def _to_delay(elements, fed):
