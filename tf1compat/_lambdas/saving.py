@@ -25,6 +25,7 @@ _PLAIN = {
     **dict.fromkeys("formattable keep_from_autograph owner scalar taking_list taking_lists".split(), _UNCHANGED),
     "convertible": "lambda function, value: value",
     "compare_shapes": "lambda a, b, equal: a == b if equal else a != b",
+    "quotient": "lambda a, b, sign: a / b",
     "divide": f"lambda a, b: a // b if {OURS}is_whole([a, b]) else a / b",
     "divide_in_place": f"lambda a, b: a // b if {OURS}is_whole([a, b]) else a / b",
     # No refusal is caught, so the handlers' calls are never made.
