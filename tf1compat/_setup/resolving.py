@@ -27,6 +27,8 @@ from tf1compat._setup.wishes import (
 
 #: TensorFlow 1 ran on nothing later, and so neither did its neighbours.
 _PYTHON_OF_THE_CODE = "3.7"
+#: A first release may only have held the name.
+_PAST_PLACEHOLDERS = ">=0.1"
 #: TensorFlow takes almost any release of these, and old code does not.
 _ALWAYS_OLD = ("h5py", "numpy", "protobuf")
 #: From here on no protobuf that fits suits old code, and the oldest is too old for TensorBoard.
@@ -133,7 +135,7 @@ class Resolver:
         floor = (
             wish.pin
             or self.index.release(asked, f"--exclude-newer={date}", python=_PYTHON_OF_THE_CODE)
-            or (not wish.specifier and self.index.wheel_at(name, 0))  # its first release may only have held the name
+            or self.index.release(f"{name}{wish.specifier & _PAST_PLACEHOLDERS}", "--resolution=lowest")
             or self.index.release(asked, "--resolution=lowest")
             or self.index.release(name, "--resolution=lowest")
         )

@@ -25,9 +25,14 @@ class NotASizeError(errors.Error, ValueError, TypeError):
     """1.15 raised the one and later releases raise the other, and callers of each catch theirs."""
 
 
+def _is_go_between(module: str) -> bool:
+    # The repairs of the user's source evaluate its operators on its behalf.
+    return module in _GO_BETWEENS or module.startswith("tf1compat._neighbours.")
+
+
 def _caller() -> Optional[FrameType]:
     frame: Optional[FrameType] = sys._getframe(2)
-    while frame is not None and frame.f_globals.get("__name__") in _GO_BETWEENS:
+    while frame is not None and _is_go_between(str(frame.f_globals.get("__name__"))):
         frame = frame.f_back
     return frame
 
