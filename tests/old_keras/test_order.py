@@ -76,6 +76,19 @@ def test_adam_sees_its_raised_count_as_it_mostly_does_on_115(keras, is_seeded):
     assert keras.backend.get_value(model.optimizer.iterations) == 6
 
 
+@pytest.mark.parametrize("use_resource", [False, True])
+def test_only_a_counter_that_waits_for_nothing_comes_first(keras, tf1, use_resource):
+    K = keras.backend
+    free, bound, total = (tf1.Variable(0, use_resource=use_resource) for _ in range(3))
+    powers = [tf1.pow(base, tf1.cast(counter, "float32")) for base, counter in [(2.0, free), (100.0, bound)]]
+    adding = tf1.assign_add(total, tf1.cast(sum(powers), "int32"))
+    with tf1.control_dependencies([adding]):
+        after = tf1.assign_add(bound, 1)
+    function = K.function([], [], [tf1.assign_add(free, 1), after])
+    function([]), function([])
+    assert K.batch_get_value([free, bound, total]) == [2, 2, (2 + 1) + (4 + 100)]
+
+
 _SCRIPT = """import numpy as np, keras
 from keras.layers import BatchNormalization, Dense, Dropout, SimpleRNN
 x, y = np.random.rand(4, 2, 3), np.random.rand(4, 1)

@@ -91,7 +91,7 @@ def _race_finding(pairs: List[Tuple[Race, Op]]) -> Finding:
         fix += "tf.control_dependencies([train_op])."
     elif is_made_by_old_keras(race.writer):
         fix = "Keras leaves a function's updates unordered, on 1.15 too. `tf1compat run --seed N` and `compare` "
-        fix += "make them wait for the reads."
+        fix += "give them one order."
     else:
         fix = "Make the write wait for the read with tf.control_dependencies, run the two in separate calls, "
         fix += "or list the update in UPDATE_OPS and use tf1compat.build_train_op."

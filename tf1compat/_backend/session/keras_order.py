@@ -102,23 +102,32 @@ def _current(tensor):
     return tensor.op.inputs[0] if tensor.op.type == "Identity" else tensor
 
 
+def _counts(op):
+    # type: (Op) -> bool
+    """Whether it adds a constant to a variable, and waits for nothing."""
+    if not op.type.startswith("AssignAdd") or op.control_inputs:
+        return False
+    return op.inputs[0].op.type in _VARIABLES and op.inputs[1].op.type == "Const" and not _parents(op.inputs[1].op)
+
+
 def _counters_first(elements, fed):
     # type: (List[Element], Sequence[Element]) -> List[Element]
     """Has a bias correction, which takes a power of the step count, wait until that is raised."""
     ops, staying = _ops_of(elements, fed)
-    raising = [op for op in ops if op.type == "AssignAdd" and op.inputs[1].op.type == "Const" and not op.control_inputs]
-    counters = {_variable(op.inputs[0]): op for op in raising if op not in staying and _variable(op.inputs[0])}
-    reads = {
-        op: counters[_variable(op.inputs[0])] for op in ops if op.type == "Cast" and _variable(op.inputs[0]) in counters
-    }
-    reads = {op: counter for op, counter in reads.items() if op not in staying and op.inputs[0].op is not counter}
+    counters = {op.inputs[0].op: op for op in ops if _counts(op) and op not in staying}  # type: Dict[Any, Op]
+    casts = [op for op in ops if op.type == "Cast"]
+    readers = [op.inputs[0].op if op.inputs[0].op.type == "ReadVariableOp" else op for op in casts]
+    reads = {op: counters.get(_variable(op.inputs[0])) for op in readers if op not in staying}  # type: Dict[Op, Any]
+    reads = {op: counter for op, counter in reads.items() if counter and counter not in _parents(op)}
     if not any(op.type == "Pow" for op in _downstream(reads, ops)):
         return elements
     copies = {}  # type: Dict[Any, Op]
     for op in _downstream(reads, ops):
         inputs = [copies.get(tensor.op, tensor.op).outputs[tensor.value_index] for tensor in op.inputs]
         waits_for = [copies.get(parent, parent) for parent in op.control_inputs]
-        copies[op] = _copy(op, [reads[op].outputs[0]] if op in reads else inputs, waits_for)
+        if op in reads:
+            inputs, waits_for = [reads[op].inputs[0]], waits_for + [reads[op]]
+        copies[op] = _copy(op, inputs, waits_for)
     return [element if hasattr(element, "op") else copies.get(element) or element for element in elements]
 
 
@@ -126,7 +135,7 @@ def _to_delay(elements, fed):
     # type: (Sequence[Element], Sequence[Element]) -> List[Op]
     """The writes and what follows them."""
     ops, staying = _ops_of(elements, fed)
-    staying.update(_upstream(op for op in ops if op.type == "Cast" and op.inputs[0].op.type == "AssignAdd"))
+    staying.update(filter(_counts, _upstream(op for op in ops if op.type == "Pow")))
     users = collections.defaultdict(set)  # type: Dict[Op, Set[Op]]
     for op in ops:
         for parent in _parents(op):
