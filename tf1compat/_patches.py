@@ -27,7 +27,7 @@ PATCHES: Dict[str, str] = {
     "one Keras": "once Keras is used, `tf.layers` shares its counters, its variables to initialize and its `training`",
     "operation constructor": "`tf.Operation` takes a NodeDef, where it would abort the process",
     "optimizer notes": "an optimizer that the library has met carries one attribute of ours",
-    "pickles": "pickle reads 1.15's names as the view's, and the view's objects and arrays go by names that 1.15 has",
+    "pickles": "pickle reads and writes 1.15's names for the view's objects, and Keras still knows its metrics",
     "private members": "ops and graphs have 1.15's `_outputs`, `_control_inputs`, `_last_id` and the like",
     "pytest rewriting": "under `pytest --tf1`, test modules get their repairs",
     "real Keras": "stand-alone Keras is loaded under another name, and pickle finds it as `keras`",
