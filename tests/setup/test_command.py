@@ -4,6 +4,7 @@ import importlib.util
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 
@@ -107,6 +108,16 @@ def test_a_failure_leaves_nothing(repository, capsys, requirements, arguments, m
     (repository / "requirements.txt").write_text(requirements)
     assert message in set_up(capsys, "--env", "a/b", *arguments, status=2)
     assert sorted(os.listdir(repository)) == ["requirements.txt", "train.py"]
+
+
+def test_a_lost_network_is_named(repository, capsys, monkeypatch):
+    (repository / "train.py").write_text("import tensorflow\n")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("UV_DEFAULT_INDEX", f"http://127.0.0.1:{deaf.getsockname()[1]}/simple")
+        monkeypatch.setenv("UV_HTTP_RETRIES", "0")
+        assert "the network failed" in set_up(capsys, status=2)
+    assert os.listdir(repository) == ["train.py"]
 
 
 def test_a_missing_python_is_named(repository, capsys, monkeypatch):

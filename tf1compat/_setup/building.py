@@ -3,7 +3,7 @@
 import datetime
 import sys
 from pathlib import Path
-from typing import Dict, List, NamedTuple, Optional, Sequence, Set
+from typing import Callable, Dict, List, NamedTuple, Optional, Sequence, Set, Tuple
 
 from tf1compat import _project, errors
 from tf1compat._scan import needs as needing
@@ -17,7 +17,8 @@ from tf1compat._setup.resolving import Resolver
 from tf1compat._setup.uv import Refused, Uv
 
 _NEVER_INCLUDED = frozenset(
-    "absl google h5py keras numpy scipy tensorboard tensorflow tf1compat tf_keras tf_slim".split()
+    """absl google h5py keras numpy scipy tensorboard tensorflow tensorflow_core tensorflow_estimator tf1compat tf_keras
+    tf_slim""".split()
 )
 
 _ASKED = f"as asked, or as {_project.FILE} has it"
@@ -105,34 +106,17 @@ class Choice:
         environment.add_keras(self.plan().keras)
         self.include.update(flags.tensorflow_libraries(environment, self._neighbours(), self.needs.imports))
         say("Trying the imports")
-        self.failures = self._try(environment, self._modules(environment))
-        self._advance(environment)
-        _require_tensorflow(self.failures)
+        self.pins, self.failures = _advance(environment, self.resolver, self.pins, lambda: self._try(environment))
         if self.reference is None:
             return [environment]
         say("Building the reference")
         target = self.reference.target
         old = Environment(self.uv, folder / _project.REFERENCE, target.python, str(target.interpreter))
-        self.reference_pins = _install(old, self.reference, self.reference_pins)
-        self._advance_reference(old, self.reference)
+        pins = _install(old, self.reference, self.reference_pins)
+        self.reference_pins, _ = _advance(
+            old, self.reference, pins, lambda: inspection.failures(old, self._modules(old), [])
+        )
         return [environment, old]
-
-    def _advance_reference(self, old: Environment, resolver: Resolver) -> None:
-        """1.15 needs a later NumPy than some releases of the code's time can be imported with."""
-        failures = inspection.failures(old, self._modules(old), [])
-        _require_tensorflow(failures)
-        for _ in range(2):
-            names = {inspection.holders(old).get(_suspect(failure), "") for failure in failures}
-            names &= set(self.reference_pins) - set(resolver.libraries)
-            moved = [name for name in sorted(names) if resolver.advance(name, self.reference_pins[name])]
-            if not moved:
-                break
-            say(f"Trying a later {', '.join(moved)} in the reference")
-            try:
-                self.reference_pins = _install(old, resolver, resolver.pins())
-            except resolving.Conflict:
-                break
-            failures = inspection.failures(old, [failure.module for failure in failures], [])
 
     def _neighbours(self) -> Set[str]:
         return {*self.resolver.floors, *self.resolver.libraries}
@@ -143,9 +127,9 @@ class Choice:
         below = {module for top in tops if top != "keras" for module in self.needs.imports[top].modules}
         return ["tensorflow", *sorted({*tops, *below})]
 
-    def _try(self, environment: Environment, modules: Sequence[str]) -> List[Failure]:
+    def _try(self, environment: Environment) -> List[Failure]:
         """What fails to import even as the user's code. A package that this cures is included from now on."""
-        failures = inspection.failures(environment, modules, _launcher(self.plan().include))
+        failures = inspection.failures(environment, self._modules(environment), _launcher(self.plan().include))
         tried: Dict[str, List[str]] = {}
         pending = failures
         while True:
@@ -162,32 +146,38 @@ class Choice:
                 self.include.setdefault(top, "it does not import without the repairs")
         return pending
 
-    def _advance(self, environment: Environment) -> None:
-        """Tries later releases of what cannot be imported at all, and goes back if that cures nothing."""
-        resolver = self.resolver
-        before = dict(resolver.floors), self.pins
-        for _ in range(2):
-            holders = inspection.holders(environment)
-            stuck = [failure for failure in self.failures if "." not in failure.module]
-            names = {holders.get(_suspect(failure), "") for failure in stuck} & set(self.pins) - set(resolver.libraries)
-            moved = [name for name in sorted(names) if resolver.advance(name, self.pins[name])]
-            if not moved:
-                break
-            say(f"Trying a later {', '.join(moved)}")
-            try:
-                self.pins = _install(environment, resolver, resolver.pins())
-            except resolving.Conflict:
-                break
-            failures = self._try(environment, self._modules(environment))
-            if len(failures) < len(self.failures):
-                self.failures, before = failures, (dict(resolver.floors), self.pins)
-        resolver.floors = before[0]
-        if self.pins != before[1]:
-            self.pins = _install(environment, resolver, before[1])
+
+def _advance(
+    environment: Environment, resolver: Resolver, pins: Pins, attempt: Callable[[], List[Failure]]
+) -> Tuple[Pins, List[Failure]]:
+    """Tries later releases of what fails to import, and goes back if that cures nothing."""
+    failures = attempt()
+    best = dict(resolver.floors), pins, failures
+    for _ in range(2):
+        holders = inspection.holders(environment)
+        blamed = {failure.module: holders.get(_suspect(failure), "") for failure in failures}
+        # In a pure package, one module that fails is no reason to leave the release that the code knows.
+        names = {name for module, name in blamed.items() if "." not in module or name in resolver.wheels_only}
+        moved = [
+            name for name in sorted(names & set(pins) - set(resolver.libraries)) if resolver.advance(name, pins[name])
+        ]
+        if not moved:
+            break
+        say(f"Trying a later {', '.join(moved)}")
+        try:
+            pins = _install(environment, resolver, resolver.pins())
+        except resolving.Conflict:
+            break
+        failures = attempt()
+        if len(failures) < len(best[2]):
+            best = dict(resolver.floors), pins, failures
+    resolver.floors, best_pins, failures = best
+    _require_tensorflow(failures)
+    return (pins if pins == best_pins else _install(environment, resolver, best_pins)), failures
 
 
 def _suspect(failure: Failure) -> str:
-    return next((top for top in failure.culprits if not top.startswith(tuple(_NEVER_INCLUDED))), "")
+    return next((top for top in failure.culprits if top not in _NEVER_INCLUDED), "")
 
 
 def _launcher(include: Sequence[str]) -> List[str]:

@@ -53,7 +53,7 @@ class Resolver:
         self.left_out: Dict[str, str] = {}
         self.libraries: Pins = {}
         self._excluded = {*packages.OBSOLETE, *packages.TENSORFLOW_BUILDS, *without} - {"tensorflow"}
-        self._wheels_only: Set[str] = set(packages.NEVER_BUILT)
+        self.wheels_only: Set[str] = set(packages.NEVER_BUILT)
         self._with_tensorflow = ["pip", "setuptools<81", *([] if target.is_reference else REQUIRED)]
         self._dates: Dict[str, datetime.date] = {}
         self.tensorflow = self.index.release(stack.requirement(target.tensorflow), WHEELS)
@@ -124,7 +124,7 @@ class Resolver:
         """The oldest release that will do. Learns on the way whether the package is a compiled one."""
         wish, date = self.wishes[name], self._dates.get(name, self.target.as_of)
         if self.index.is_compiled(name):
-            self._wheels_only.add(name)
+            self.wheels_only.add(name)
         elif name in packages.SLOW_TO_BUILD and wish.reason != "--with":
             self.left_out[name] = f"it takes many minutes to compile. If the run needs it: --with {name}"
             return ""
@@ -139,7 +139,7 @@ class Resolver:
             or self.index.release(asked, "--resolution=lowest")
             or self.index.release(name, "--resolution=lowest")
         )
-        if not self.index.release(f"{name}>={floor}", *([WHEELS] if name in self._wheels_only else [])):
+        if not self.index.release(f"{name}>={floor}", *([WHEELS] if name in self.wheels_only else [])):
             self.left_out[name] = f"the index has no release from {floor} on for Python {self.target.python}"
             return ""
         self.contemporaries[name] = floor
@@ -166,7 +166,7 @@ class Resolver:
 
     def _solve(self, floors: Pins, preferred: Pins) -> Pins:
         # Earlier lines get their way, and what is compiled can best afford a later release.
-        order = sorted(floors, key=lambda name: (name in self._wheels_only, name))
+        order = sorted(floors, key=lambda name: (name in self.wheels_only, name))
         wheel = itself.hollow_wheel(self.uv.folder(), self._with_tensorflow)
         # Their later releases break these TensorFlows, which do not all say so.
         caps = ["protobuf<3.21"] * (Version(self.tensorflow) < Version("2.9")) + ["h5py<3"] * self.target.is_reference
@@ -175,7 +175,7 @@ class Resolver:
             neighbours = [f"{_spelled(name, self.wishes[name])}>={floors[name]}" for name in wanted]
             options = [
                 *["--resolution=lowest-direct", "--no-emit-package=tf1compat"],
-                *(f"--only-binary={name}" for name in sorted(self._wheels_only)),
+                *(f"--only-binary={name}" for name in sorted(self.wheels_only)),
                 *["--overrides", self.uv.file(self._overrides())],
                 *["--excludes", self.uv.file({*self._excluded, *self.libraries, *self.left_out})],
                 # uv keeps the releases that it finds in its output file, where they fit.
@@ -196,8 +196,8 @@ class Resolver:
         """Settles for a wheel of another release, or else does without. False if that was done before."""
         if not name or name in self.left_out:
             return False
-        if name not in self._wheels_only and self.index.release(f"{name}>={self.floors.get(name, 0)}", WHEELS):
-            self._wheels_only.add(name)
+        if name not in self.wheels_only and self.index.release(f"{name}>={self.floors.get(name, 0)}", WHEELS):
+            self.wheels_only.add(name)
         else:
             self.left_out[name] = "it has no wheel, and its source does not build on this machine"
         return True
