@@ -128,7 +128,7 @@ def _flags(survey: Survey, loaded: Collection[str], held: _project.Project) -> L
 def command(survey: Survey, entry: FileReport) -> str:
     """A shell command, or what a notebook's first cell needs."""
     script, loaded = os.path.abspath(entry.path), survey.loaded_by([entry.path], by_name=False)
-    held = _project.find(os.path.dirname(script))
+    held = survey.project.file_of(script)
     flags = _flags(survey, loaded, held or _project.Project(""))
     if files.is_notebook(script):
         include = [flag for flag in flags if not flag.startswith("--")]

@@ -1,9 +1,10 @@
-"""The two questions for git. Without git, nothing is ignored and nothing can be brought back."""
+"""The questions for git. Without git, nothing is ignored, has a date, or can be brought back."""
 
+import datetime
 import os
 import subprocess
 import tempfile
-from typing import Optional, Set
+from typing import Optional, Sequence, Set
 
 
 def _ask(folder: str, *arguments: str) -> Optional[bytes]:
@@ -32,3 +33,9 @@ def ignored(folder: str) -> Set[str]:
 def has_committed(path: str, content: bytes) -> bool:
     folder, name = os.path.split(path)
     return _ask(folder, "cat-file", "blob", f"HEAD:./{name}") == content
+
+
+def last_change(folder: str, patterns: Sequence[str]) -> Optional[datetime.date]:
+    """The day of the last commit that changed such a file."""
+    seconds = (_ask(folder, "log", "-1", "--no-show-signature", "--format=%ct", "--", *patterns) or b"").strip()
+    return datetime.datetime.fromtimestamp(int(seconds), datetime.timezone.utc).date() if seconds.isdigit() else None

@@ -9,7 +9,6 @@ import shutil
 import tempfile
 from typing import Iterator, List, NamedTuple, Optional, Sequence, Tuple
 
-from tf1compat import _project
 from tf1compat._neighbours import depth
 from tf1compat._scan import files, git, libraries, parsing, rewriting, statements, survey, verdicts
 from tf1compat._scan.files import Unreadable, UnreadableError
@@ -62,7 +61,7 @@ def _plan_file(project: Project, path: str, habits: rewriting.Habits) -> Tuple[O
         new_text, leftovers = depth.with_room_if_needed(lambda: rewriting.rewrite(project, path, text, habits))
     except RecursionError as error:
         raise UnreadableError("nested too deeply") from error
-    flags = _project.find(path)
+    flags = project.file_of(os.path.realpath(path))
     new_text = libraries.with_the_view_first(new_text, flags.include if flags else ())
     if path.endswith("_pb2.py") and "_descriptor.FieldDescriptor(" in text:
         advice = "is from an old protoc, and loads only under `tf1compat run`. Generate it again from its .proto file."

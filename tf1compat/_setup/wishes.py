@@ -6,7 +6,7 @@ import importlib.util
 import os
 import sys
 from pathlib import Path
-from typing import Dict, FrozenSet, List, NamedTuple, Optional, Sequence, Tuple
+from typing import Dict, FrozenSet, List, NamedTuple, Sequence, Tuple
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
@@ -123,15 +123,9 @@ def missing_for_keras() -> List[str]:
     return sorted(packages.PROVIDERS[module] for module in modules if not importlib.util.find_spec(module))
 
 
-def _last_change(folder: Path) -> Optional[datetime.date]:
-    question = ["log", "-1", "--no-show-signature", "--format=%ct", "--", "*.py", "*.ipynb", "*equirements*.txt"]
-    seconds = (git._ask(str(folder), *question) or b"").strip()
-    return datetime.datetime.fromtimestamp(int(seconds), datetime.timezone.utc).date() if seconds.isdigit() else None
-
-
 def date_of(folder: Path) -> Tuple[datetime.date, str]:
     """The code's own time, and how it is known. A later change to the README alone does not move it."""
-    date = _last_change(folder)
+    date = git.last_change(str(folder), ["*.py", "*.ipynb", "*equirements*.txt"])
     if date is None:
         return RELEASE_OF_1_15, "the release of 1.15, since git knows no date of the code"
     if date > _LAST_RELEASE_OF_1_15:
